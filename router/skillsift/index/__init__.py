@@ -1,0 +1,1 @@
+"""Skills to an immutable snapshot that can be searched."""

@@ -1,0 +1,1 @@
+"""A request and a snapshot to a selection. Start with router.py."""

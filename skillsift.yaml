@@ -1,0 +1,2 @@
+skills: [skills]
+index: index
