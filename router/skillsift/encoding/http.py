@@ -12,7 +12,7 @@ from tenacity import (
     retry_if_exception,
     stop_after_attempt,
     stop_before_delay,
-    wait_exponential_jitter,
+    wait_random_exponential,
 )
 
 from skillsift.errors import ModelError
@@ -20,7 +20,7 @@ from skillsift.errors import ModelError
 ATTEMPTS = 5
 PATIENCE = 90  # seconds after which no further attempt starts
 
-_back_off = wait_exponential_jitter(0.5, max=15, jitter=0.25)
+_back_off = wait_random_exponential(multiplier=1, min=0.25, max=15)
 
 
 def post_json(url: str, payload: dict[str, Any], api_key: str | None = None) -> dict[str, Any]:
