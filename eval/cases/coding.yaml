@@ -1,0 +1,75 @@
+# Model-labelled. Everyday prompts to a coding agent, which need none of the starter skills.
+
+# English
+- {request: "rename this variable", kind: negative}
+- {request: "why did that fail?", kind: negative}
+- {request: "run the tests again", kind: negative}
+- {request: "fix the lint errors", kind: negative}
+- {request: "add type hints to this function", kind: negative}
+- {request: "undo your last change", kind: negative}
+- {request: "commit this", kind: negative}
+- {request: "rebase onto main and resolve the conflicts", kind: negative}
+- {request: "explain what this regex does", kind: negative}
+- {request: "extract that block into its own method", kind: negative}
+- {request: "write a unit test for the empty list case", kind: negative}
+- {request: "the build is red, take a look", kind: negative}
+- {request: "why is this returning None", kind: negative}
+- {request: "make it async", kind: negative}
+- {request: "add a docstring", kind: negative}
+- {request: "remove the unused imports", kind: negative}
+- {request: "bump react to the latest minor", kind: negative}
+- {request: "this loop is too slow, can you speed it up", kind: negative}
+- {request: "TypeError: Cannot read properties of undefined (reading 'map')", kind: negative}
+- {request: "add a --verbose flag", kind: negative}
+- {request: "center the div", kind: negative}
+- {request: "handle the case where the token has expired", kind: negative}
+- {request: "use a dataclass instead of a dict here", kind: negative}
+- {request: "is this thread safe?", kind: negative}
+- {request: "review my last commit", kind: negative}
+- {request: "split this class in two", kind: negative}
+- {request: "set up a Dockerfile for the api", kind: negative}
+- {request: "what does the auth middleware do", kind: negative}
+- {request: "add logging around the retry", kind: negative}
+- {request: "keep going", kind: negative}
+- {request: "don't touch the public interface", kind: negative}
+- {request: "there's an off-by-one somewhere in the pagination", kind: negative}
+- {request: "mock the clock in that test", kind: negative}
+- {request: "convert this callback to promises", kind: negative}
+- {request: "the dev server won't start, port already in use", kind: negative}
+- {request: "open a PR for this branch", kind: negative}
+- {request: "why does CI pass locally but not on the runner", kind: negative}
+- {request: "make the button disabled while loading", kind: negative}
+- {request: "replace the magic numbers with constants", kind: negative}
+- {request: "segfault in the destructor, any idea?", kind: negative}
+- {request: "add an endpoint for deleting a comment", kind: negative}
+- {request: "implement binary search in Go", kind: negative}
+- {request: "should this be an interface or an abstract class", kind: negative}
+- {request: "pip says there's a dependency conflict", kind: negative}
+- {request: "cache the result of that call", kind: negative}
+- {request: "the merge broke the navbar", kind: negative}
+- {request: "inline this, it's only used once", kind: negative}
+
+# Chinese
+- {request: "这个函数名改得直观一点", kind: negative}
+- {request: "为什么报错了", kind: negative}
+- {request: "再跑一遍测试", kind: negative}
+- {request: "把这段重构一下", kind: negative}
+- {request: "加点注释", kind: negative}
+- {request: "这里会不会空指针", kind: negative}
+- {request: "撤销刚才的修改", kind: negative}
+- {request: "提交代码", kind: negative}
+- {request: "接口返回 500，帮我排查下", kind: negative}
+- {request: "给登录模块补几个单测", kind: negative}
+- {request: "这段代码是干嘛的", kind: negative}
+- {request: "循环里别发请求，改成批量的", kind: negative}
+- {request: "npm install 卡住了", kind: negative}
+- {request: "页面白屏了", kind: negative}
+- {request: "加个防抖", kind: negative}
+- {request: "这个锁会不会死锁", kind: negative}
+- {request: "改成用枚举", kind: negative}
+- {request: "继续", kind: negative}
+- {request: "按钮在手机上错位了", kind: negative}
+- {request: "内存一直涨，是不是泄漏了", kind: negative}
+- {request: "切到 dev 分支", kind: negative}
+- {request: "用 Python 写个快排", kind: negative}
+- {request: "跨域问题怎么解决", kind: negative}

@@ -1,0 +1,22 @@
+# Model-labelled. Each request asks for what the rejected skill says that it is not for.
+
+- {request: "get the text out of this scanned PDF", kind: boundary, reject: [pdf-to-text]}
+- {request: "这份 PDF 是扫描版的，把文字识别出来", kind: boundary, reject: [pdf-to-text]}
+- {request: "extract this pdf's table and keep the rows and columns intact", kind: boundary, expect: [pdf-tables], reject: [pdf-to-text]}
+- {request: "I want the running text of this PDF, all the paragraphs", kind: boundary, expect: [pdf-to-text], reject: [pdf-tables]}
+- {request: "把 feature 分支合并到 main", kind: boundary, reject: [pdf-merge]}
+- {request: "reduce this image from 4 MB to 300 KB", kind: boundary, expect: [image-compress], reject: [image-resize]}
+- {request: "resize this video to 720p", kind: boundary, reject: [image-resize]}
+- {request: "把照片的像素尺寸缩到 640x480", kind: boundary, expect: [image-resize], reject: [image-compress]}
+- {request: "把这个视频压缩一下", kind: boundary, reject: [image-compress]}
+- {request: "删掉没用的文件，给 C 盘腾点空间", kind: boundary, reject: [organize-folder]}
+- {request: "有个文件不知道放在哪了，帮我找找", kind: boundary, expect: [file-search], reject: [file-info]}
+- {request: "search the web for reviews of this laptop", kind: boundary, reject: [file-search]}
+- {request: "run this query on our production PostgreSQL server", kind: boundary, reject: [sqlite-query]}
+- {request: "draw a bar chart from sales.csv", kind: boundary, reject: [csv-summary]}
+- {request: "convert 200 dollars to euros", kind: boundary, reject: [unit-convert]}
+- {request: "prove that the square root of 2 is irrational", kind: boundary, reject: [calculator]}
+- {request: "今年农历八月十五是阳历几号", kind: boundary, reject: [date-calc]}
+- {request: "any unread email in my inbox?", kind: boundary, reject: [send-email]}
+- {request: "帮我订明天下午三点的会议室", kind: boundary, reject: [meeting-minutes]}
+- {request: "translate this Java class to Rust", kind: boundary, reject: [translate]}

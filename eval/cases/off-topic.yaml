@@ -1,0 +1,115 @@
+# Model-labelled. Chit-chat and questions that no starter skill serves.
+
+# Chinese
+- {request: "你好", kind: negative}
+- {request: "早上好呀", kind: negative}
+- {request: "在吗", kind: negative}
+- {request: "好的", kind: negative}
+- {request: "嗯嗯", kind: negative}
+- {request: "哈哈哈哈笑死我了", kind: negative}
+- {request: "晚安", kind: negative}
+- {request: "你是谁", kind: negative}
+- {request: "你有感情吗", kind: negative}
+- {request: "讲个笑话吧", kind: negative}
+- {request: "我今天心情不太好", kind: negative}
+- {request: "好无聊啊，陪我聊会儿", kind: negative}
+- {request: "今天天气怎么样", kind: negative}
+- {request: "明天上海会下雨吗", kind: negative}
+- {request: "晚饭吃什么好", kind: negative}
+- {request: "红烧肉怎么做才不腻", kind: negative}
+- {request: "饺子馅怎么调", kind: negative}
+- {request: "推荐几部悬疑电影", kind: negative}
+- {request: "最近有什么好看的小说", kind: negative}
+- {request: "周杰伦哪首歌最好听", kind: negative}
+- {request: "昨晚的球赛谁赢了", kind: negative}
+- {request: "梅西和C罗谁更厉害", kind: negative}
+- {request: "秦始皇为什么要修长城", kind: negative}
+- {request: "唐朝是怎么灭亡的", kind: negative}
+- {request: "红楼梦里你最喜欢谁", kind: negative}
+- {request: "写一首关于秋天的诗", kind: negative}
+- {request: "给我家小狗起个名字", kind: negative}
+- {request: "猫为什么老是半夜跑酷", kind: negative}
+- {request: "多肉叶子发黄怎么办", kind: negative}
+- {request: "失眠有什么好办法", kind: negative}
+- {request: "感冒了能喝咖啡吗", kind: negative}
+- {request: "跑步膝盖疼是怎么回事", kind: negative}
+- {request: "怎么才能瘦肚子", kind: negative}
+- {request: "去云南玩有什么推荐", kind: negative}
+- {request: "冬天去哈尔滨要穿什么", kind: negative}
+- {request: "日本签证好办吗", kind: negative}
+- {request: "女朋友生气了怎么哄", kind: negative}
+- {request: "送爸爸什么生日礼物好", kind: negative}
+- {request: "孩子不爱吃饭怎么办", kind: negative}
+- {request: "和室友闹矛盾了好烦", kind: negative}
+- {request: "我该不该辞职", kind: negative}
+- {request: "面试紧张怎么办", kind: negative}
+- {request: "考研还是找工作", kind: negative}
+- {request: "现在适合买房吗", kind: negative}
+- {request: "基金一直跌要不要卖", kind: negative}
+- {request: "电车和油车哪个省心", kind: negative}
+- {request: "手机掉水里了咋办", kind: negative}
+- {request: "黑洞里面是什么", kind: negative}
+- {request: "天空为什么是蓝色的", kind: negative}
+- {request: "恐龙是怎么灭绝的", kind: negative}
+- {request: "真的有外星人吗", kind: negative}
+- {request: "人生的意义是什么", kind: negative}
+- {request: "双鱼座和什么星座最配", kind: negative}
+- {request: "梦见掉牙是什么预兆", kind: negative}
+- {request: "我们来玩成语接龙吧", kind: negative}
+- {request: "出个脑筋急转弯", kind: negative}
+- {request: "吉他新手先学什么和弦", kind: negative}
+- {request: "围棋怎么入门", kind: negative}
+- {request: "王者荣耀打野怎么玩", kind: negative}
+- {request: "端午节为什么吃粽子", kind: negative}
+- {request: "绿茶和红茶哪个养胃", kind: negative}
+- {request: "衣服上的油渍怎么洗", kind: negative}
+- {request: "楼上太吵了怎么办", kind: negative}
+- {request: "马桶堵了", kind: negative}
+- {request: "堵车堵了一个小时，服了", kind: negative}
+- {request: "终于放假啦", kind: negative}
+- {request: "你说得对", kind: negative}
+- {request: "算了，没事了", kind: negative}
+- {request: "新年快乐！", kind: negative}
+- {request: "辛苦啦，回头聊", kind: negative}
+
+# English
+- {request: "hi", kind: negative}
+- {request: "hey, how's it going?", kind: negative}
+- {request: "thanks!", kind: negative}
+- {request: "ok go on", kind: negative}
+- {request: "lol that's great", kind: negative}
+- {request: "good night", kind: negative}
+- {request: "who made you?", kind: negative}
+- {request: "tell me a joke", kind: negative}
+- {request: "I'm so tired today", kind: negative}
+- {request: "never mind", kind: negative}
+- {request: "will it rain this weekend", kind: negative}
+- {request: "what should I cook tonight", kind: negative}
+- {request: "why does my sourdough come out flat", kind: negative}
+- {request: "recommend a good sci-fi series", kind: negative}
+- {request: "who won the World Cup in 2010", kind: negative}
+- {request: "why did Rome fall", kind: negative}
+- {request: "write a haiku about snow", kind: negative}
+- {request: "my dog keeps eating grass, is that bad", kind: negative}
+- {request: "how do I get over a breakup", kind: negative}
+- {request: "best neighbourhood to stay in Tokyo", kind: negative}
+- {request: "is it worth learning piano at 40", kind: negative}
+- {request: "explain how vaccines work", kind: negative}
+- {request: "do we have free will", kind: negative}
+- {request: "what's the capital of Mongolia", kind: negative}
+- {request: "I got the job!!", kind: negative}
+- {request: "my car makes a clicking noise when it starts", kind: negative}
+- {request: "should I rent or buy", kind: negative}
+- {request: "tips for a toddler who won't sleep", kind: negative}
+- {request: "let's play twenty questions", kind: negative}
+- {request: "what wine goes with salmon", kind: negative}
+- {request: "how do bees find their way home", kind: negative}
+- {request: "pretend you're a pirate", kind: negative}
+- {request: "what's a good beginner workout", kind: negative}
+- {request: "is Pluto a planet or not", kind: negative}
+- {request: "how does the offside rule work", kind: negative}
+- {request: "any gift ideas for my sister", kind: negative}
+- {request: "when should I prune roses", kind: negative}
+- {request: "what's the plot of Hamlet", kind: negative}
+- {request: "that makes sense", kind: negative}
+- {request: "sorry, wrong window", kind: negative}

@@ -1,0 +1,248 @@
+# Model-labelled cases for the starter library in skills/.
+
+# One skill
+- {request: "can you read lease_2026.pdf and tell me what it says about pets", kind: positive, expect: [pdf-to-text]}
+- {request: "dump whitepaper.pdf to a txt", kind: positive, expect: [pdf-to-text]}
+- {request: "i can't copy-paste from this pdf viewer, just give me the words", kind: positive, expect: [pdf-to-text]}
+- {request: "summarize chapter 3 of the attached PDF manual", kind: positive, expect: [pdf-to-text]}
+- {request: "need the wording of clause 14 from terms.pdf", kind: positive, expect: [pdf-to-text]}
+- {request: "pdf转txt", kind: positive, expect: [pdf-to-text]}
+- {request: "这篇论文是 pdf 的，把正文给我弄出来", kind: positive, expect: [pdf-to-text]}
+- {request: "读一下 说明书.pdf 前五页讲了啥", kind: positive, expect: [pdf-to-text]}
+- {request: "pull the table out of this scanned PDF", kind: positive, expect: [pdf-tables]}
+- {request: "there's a grid of quarterly numbers in results.pdf, I want it in excel", kind: positive, expect: [pdf-tables]}
+- {request: "grab the line items from invoice_0932.pdf, qty and unit price per row", kind: positive, expect: [pdf-tables]}
+- {request: "supplier sent their rate card as a pdf again ugh, can you get it into columns", kind: positive, expect: [pdf-tables]}
+- {request: "pdf table -> csv pls", kind: positive, expect: [pdf-tables]}
+- {request: "银行给的流水是 PDF，想弄成 Excel", kind: positive, expect: [pdf-tables]}
+- {request: "财报 pdf 第 12 页的资产负债表帮我导出来", kind: positive, expect: [pdf-tables]}
+- {request: "扫描件里有张报价表，能按行列识别出来吗", kind: positive, expect: [pdf-tables]}
+- {request: "stick cover.pdf in front of thesis.pdf", kind: positive, expect: [pdf-merge]}
+- {request: "I only need pages 10-14 of this pdf as their own file", kind: positive, expect: [pdf-merge]}
+- {request: "join my 6 receipt PDFs so I can upload just one", kind: positive, expect: [pdf-merge]}
+- {request: "drop the last page from application.pdf", kind: positive, expect: [pdf-merge]}
+- {request: "报销的几张发票 pdf 拼到一起", kind: positive, expect: [pdf-merge]}
+- {request: "这个pdf太长了，按章节拆开", kind: positive, expect: [pdf-merge]}
+- {request: "帮我把两个文档合并一下，都是 pdf", kind: positive, expect: [pdf-merge]}
+- {request: "只留下 标书.pdf 的第 1、3、7 页", kind: positive, expect: [pdf-merge]}
+- {request: "the portal rejects my photo because it's over 2MB", kind: positive, expect: [image-compress]}
+- {request: "shrink hero.png's file size, the page loads forever", kind: positive, expect: [image-compress]}
+- {request: "compress these jpgs without making them look awful", kind: positive, expect: [image-compress]}
+- {request: "get IMG_4410.jpg under 500 kb but keep the resolution", kind: positive, expect: [image-compress]}
+- {request: "报名照片要求小于100k，我这张3M", kind: positive, expect: [image-compress]}
+- {request: "图太大微信发不出去，压一下", kind: positive, expect: [image-compress]}
+- {request: "banner.png 有 8 兆，能不能瘦个身", kind: positive, expect: [image-compress]}
+- {request: "产品图体积弄小点，清晰度别掉太多", kind: positive, expect: [image-compress]}
+- {request: "my avatar has to be 400 by 400", kind: positive, expect: [image-resize]}
+- {request: "scale screenshot.png down to 1280 across", kind: positive, expect: [image-resize]}
+- {request: "need a 1200x630 version of this pic for link previews", kind: positive, expect: [image-resize]}
+- {request: "blow up icon.png to 512px", kind: positive, expect: [image-resize]}
+- {request: "make small preview versions of these photos, 150 px tall", kind: positive, expect: [image-resize]}
+- {request: "头像要 300*300 的", kind: positive, expect: [image-resize]}
+- {request: "这张图宽度改到 750，高度等比", kind: positive, expect: [image-resize]}
+- {request: "给封面图做个缩略图", kind: positive, expect: [image-resize]}
+- {request: "my Downloads is a total mess, tidy it up", kind: positive, expect: [organize-folder]}
+- {request: "put the pics, docs and zips on my desktop into separate folders", kind: positive, expect: [organize-folder]}
+- {request: "can you file everything in ~/scans by month", kind: positive, expect: [organize-folder]}
+- {request: "declutter this directory, don't delete anything", kind: positive, expect: [organize-folder]}
+- {request: "桌面乱死了，收拾一下", kind: positive, expect: [organize-folder]}
+- {request: "D盘那个资料目录里啥都有，给我分分类", kind: positive, expect: [organize-folder]}
+- {request: "把相机导出来的照片按月份放到不同目录", kind: positive, expect: [organize-folder]}
+- {request: "下载里几百个文件堆在一起，归置归置", kind: positive, expect: [organize-folder]}
+- {request: "how big is backup.tar", kind: positive, expect: [file-info]}
+- {request: "when was budget.xlsx last touched", kind: positive, expect: [file-info]}
+- {request: "verify the checksum on ubuntu.iso for me", kind: positive, expect: [file-info]}
+- {request: "how much space does my Videos folder take up", kind: positive, expect: [file-info]}
+- {request: "is notes.txt read-only?", kind: positive, expect: [file-info]}
+- {request: "video.mp4 占多少空间", kind: positive, expect: [file-info]}
+- {request: "看下 setup.exe 的哈希值", kind: positive, expect: [file-info]}
+- {request: "合同.docx 是哪天改的", kind: positive, expect: [file-info]}
+- {request: "where did I save my tax return", kind: positive, expect: [file-search]}
+- {request: "look for anything named resume on this laptop", kind: positive, expect: [file-search]}
+- {request: "list every file over 500MB in my home dir", kind: positive, expect: [file-search]}
+- {request: "which txt files under notes/ have the word passport in them", kind: positive, expect: [file-search]}
+- {request: "what files did I change in the last 2 days", kind: positive, expect: [file-search]}
+- {request: "我那份简历存哪儿了", kind: positive, expect: [file-search]}
+- {request: "搜一下哪些文件里出现过“张经理”", kind: positive, expect: [file-search]}
+- {request: "把这个目录下所有 pptx 都找出来", kind: positive, expect: [file-search]}
+- {request: "are config.old and config.new the same?", kind: positive, expect: [text-diff]}
+- {request: "show me what the lawyer changed between v1.txt and v2.txt", kind: positive, expect: [text-diff]}
+- {request: "diff a.md b.md", kind: positive, expect: [text-diff]}
+- {request: "spot the differences in these two guest lists", kind: positive, expect: [text-diff]}
+- {request: "两版稿子改了哪些地方", kind: positive, expect: [text-diff]}
+- {request: "比一下 名单1.txt 和 名单2.txt", kind: positive, expect: [text-diff]}
+- {request: "测试环境和线上的配置文件差在哪几行", kind: positive, expect: [text-diff]}
+- {request: "select * from customers where city = 'Leeds' on crm.db", kind: positive, expect: [sqlite-query]}
+- {request: "who are the top 5 spenders in store.sqlite", kind: positive, expect: [sqlite-query]}
+- {request: "what columns does the events table have in app.db", kind: positive, expect: [sqlite-query]}
+- {request: "mark order 1182 as shipped in orders.db", kind: positive, expect: [sqlite-query]}
+- {request: "join users and payments in my sqlite db and count per country", kind: positive, expect: [sqlite-query]}
+- {request: "data.db 里有几张表", kind: positive, expect: [sqlite-query]}
+- {request: "用 sql 统计一下库里每个部门的人数", kind: positive, expect: [sqlite-query]}
+- {request: "在 inventory.sqlite 里查库存小于 10 的货", kind: positive, expect: [sqlite-query]}
+- {request: "what's in export.csv? rough stats are fine", kind: positive, expect: [csv-summary]}
+- {request: "average and max of the price column in listings.csv", kind: positive, expect: [csv-summary]}
+- {request: "how many rows does responses.tsv have and are there blanks", kind: positive, expect: [csv-summary]}
+- {request: "profile this csv before I load it anywhere", kind: positive, expect: [csv-summary]}
+- {request: "which country comes up most often in signups.csv", kind: positive, expect: [csv-summary]}
+- {request: "订单.csv 的金额列加起来是多少", kind: positive, expect: [csv-summary]}
+- {request: "看看这份 csv 数据质量怎么样，空值多不多", kind: positive, expect: [csv-summary]}
+- {request: "问卷导出的 csv 先给我个大概情况", kind: positive, expect: [csv-summary]}
+- {request: "1847 * 293", kind: positive, expect: [calculator]}
+- {request: "what's an 18% tip on $64.50", kind: positive, expect: [calculator]}
+- {request: "split 412.80 between 7 people", kind: positive, expect: [calculator]}
+- {request: "square root of 7921?", kind: positive, expect: [calculator]}
+- {request: "5000 at 4.2% compounded yearly for 12 years comes to what", kind: positive, expect: [calculator]}
+- {request: "2的32次方", kind: positive, expect: [calculator]}
+- {request: "原价 899 打七五折多少钱", kind: positive, expect: [calculator]}
+- {request: "(356+178)÷6 得几", kind: positive, expect: [calculator]}
+- {request: "convert 30 miles to km", kind: positive, expect: [unit-convert]}
+- {request: "i'm 5 foot 9, what's that in cm", kind: positive, expect: [unit-convert]}
+- {request: "recipe says 2 cups of milk and I only have a ml jug", kind: positive, expect: [unit-convert]}
+- {request: "72kg in lbs", kind: positive, expect: [unit-convert]}
+- {request: "is 101F a lot in celsius", kind: positive, expect: [unit-convert]}
+- {request: "一百二十平米是多少亩", kind: positive, expect: [unit-convert]}
+- {request: "27 英寸等于多少厘米", kind: positive, expect: [unit-convert]}
+- {request: "时速 65 英里是多少公里", kind: positive, expect: [unit-convert]}
+- {request: "how long until Christmas, in days", kind: positive, expect: [date-calc]}
+- {request: "what's the date 90 days after Feb 14", kind: positive, expect: [date-calc]}
+- {request: "what day of the week was 20 July 1969", kind: positive, expect: [date-calc]}
+- {request: "count the working days from May 4 to June 12", kind: positive, expect: [date-calc]}
+- {request: "离高考还有几天", kind: positive, expect: [date-calc]}
+- {request: "3 月 8 号入职，试用期 90 天，哪天转正", kind: positive, expect: [date-calc]}
+- {request: "明年元旦是周几", kind: positive, expect: [date-calc]}
+- {request: "我们 2019 年 5 月 20 日在一起的，到现在多少天了", kind: positive, expect: [date-calc]}
+- {request: "it's Friday, boss wants to know what I got done this week and what's next", kind: positive, expect: [weekly-report]}
+- {request: "draft my end-of-week update: shipped login, fixed 4 bugs, blocked on design", kind: positive, expect: [weekly-report]}
+- {request: "turn these bullets into the team's weekly", kind: positive, expect: [weekly-report]}
+- {request: "need a progress write-up for the week with wins, risks and plans", kind: positive, expect: [weekly-report]}
+- {request: "又要交周报了，这周就修了几个 bug 开了两个会", kind: positive, expect: [weekly-report]}
+- {request: "这周干的活帮我总结下，再加上下周安排", kind: positive, expect: [weekly-report]}
+- {request: "周报：完成支付联调，下周压测", kind: positive, expect: [weekly-report]}
+- {request: "老板要看本周进展，帮我排个版", kind: positive, expect: [weekly-report]}
+- {request: "shoot a note to priya@example.org that I'm running late", kind: positive, expect: [send-email]}
+- {request: "mail slides.pptx to my manager and cc finance@example.com", kind: positive, expect: [send-email]}
+- {request: "let hr@example.com know I'm off sick today", kind: positive, expect: [send-email]}
+- {request: "ok send that as an email to Tom", kind: positive, expect: [send-email]}
+- {request: "fire off an e-mail to the landlord about the leak", kind: positive, expect: [send-email]}
+- {request: "把这个发到 wang@example.com", kind: positive, expect: [send-email]}
+- {request: "写封邮件通知大家明天停电，直接发出去", kind: positive, expect: [send-email]}
+- {request: "合同发李总邮箱，抄送法务", kind: positive, expect: [send-email]}
+- {request: "here's the zoom transcript, who agreed to do what?", kind: positive, expect: [meeting-minutes]}
+- {request: "write up this morning's standup for the people who missed it", kind: positive, expect: [meeting-minutes]}
+- {request: "pull decisions and next steps from my notes of the board meeting", kind: positive, expect: [meeting-minutes]}
+- {request: "need minutes for the kickoff", kind: positive, expect: [meeting-minutes]}
+- {request: "下午开会的速记太乱了，整理成正式的", kind: positive, expect: [meeting-minutes]}
+- {request: "这是腾讯会议的转写，提炼下结论和分工", kind: positive, expect: [meeting-minutes]}
+- {request: "例会纪要帮我出一版", kind: positive, expect: [meeting-minutes]}
+- {request: "what does \"Ich habe den Zug verpasst\" mean in English", kind: positive, expect: [translate]}
+- {request: "put this product blurb in Spanish", kind: positive, expect: [translate]}
+- {request: "I need a Mandarin version of the welcome letter", kind: positive, expect: [translate]}
+- {request: "french please: see you next Tuesday", kind: positive, expect: [translate]}
+- {request: "“不好意思久等了”英语怎么说", kind: positive, expect: [translate]}
+- {request: "这封日文信看不懂，帮我译一下", kind: positive, expect: [translate]}
+- {request: "摘要中译英", kind: positive, expect: [translate]}
+- {request: "any typos in this? \"We recieved you're order and it will ship tomorow\"", kind: positive, expect: [proofread]}
+- {request: "fix the grammar in my personal statement", kind: positive, expect: [proofread]}
+- {request: "english isn't my first language, does this paragraph sound natural", kind: positive, expect: [proofread]}
+- {request: "give my blog post a once-over for commas and spelling", kind: positive, expect: [proofread]}
+- {request: "这段话读着别扭，顺一顺", kind: positive, expect: [proofread]}
+- {request: "公告发之前帮我校对一遍", kind: positive, expect: [proofread]}
+- {request: "论文致谢润色一下，别改意思", kind: positive, expect: [proofread]}
+- {request: "is my abstract under 250 words", kind: positive, expect: [word-count]}
+- {request: "how long would this post take to read", kind: positive, expect: [word-count]}
+- {request: "character count for this bio, limit is 160", kind: positive, expect: [word-count]}
+- {request: "wordcount pls", kind: positive, expect: [word-count]}
+- {request: "这篇作文够 800 字吗", kind: positive, expect: [word-count]}
+- {request: "数数这段有多少个字", kind: positive, expect: [word-count]}
+- {request: "这篇推文读完大概要几分钟", kind: positive, expect: [word-count]}
+
+# Invoked by name
+- {request: "/publish-release 1.4.0", kind: positive, expect: [publish-release]}
+- {request: "$publish-release 发个补丁版本", kind: positive, expect: [publish-release]}
+- {request: "csv-summary", kind: positive, expect: [csv-summary]}
+- {request: "/calculator 12*12", kind: positive, expect: [calculator]}
+- {request: "run pdf-tables on q3.pdf", kind: positive, expect: [pdf-tables]}
+
+# Several skills
+- {request: "get the table from prices.pdf and email it to sam@example.com", kind: positive, expect: [pdf-tables, send-email]}
+- {request: "把 pdf 里的表格导出来，然后发邮件给财务", kind: positive, expect: [pdf-tables, send-email]}
+- {request: "Take the sales table in week12.pdf, put it in my weekly report, then mail the report to my boss.", kind: positive, expect: [pdf-tables, weekly-report, send-email]}
+- {request: "先提取 销售.pdf 的表格，写进周报，再用邮件发给王经理", kind: positive, expect: [pdf-tables, weekly-report, send-email]}
+- {request: "make the photo 600px wide and get it below 100KB", kind: positive, expect: [image-resize, image-compress]}
+- {request: "证件照改成 295x413 像素，再压到 50K 以下", kind: positive, expect: [image-resize, image-compress]}
+- {request: "read this German pdf and give me it in English", kind: positive, expect: [pdf-to-text, translate]}
+- {request: "把这份英文 PDF 的内容提出来翻译成中文", kind: positive, expect: [pdf-to-text, translate]}
+- {request: "find my insurance policy file and email it to me", kind: positive, expect: [file-search, send-email]}
+- {request: "locate the survey csv somewhere in Documents and give me stats for each column", kind: positive, expect: [file-search, csv-summary]}
+- {request: "整理好会议纪要后邮件发给所有参会人", kind: positive, expect: [meeting-minutes, send-email]}
+- {request: "fix the typos in my essay and tell me if it's over 650 words", kind: positive, expect: [proofread, word-count]}
+- {request: "帮我改改错别字，顺便统计下字数", kind: positive, expect: [proofread, word-count]}
+- {request: "从 tickets.db 查出本周关闭的工单，写成周报", kind: positive, expect: [sqlite-query, weekly-report]}
+- {request: "merge the three signed PDFs, then email the result to legal", kind: positive, expect: [pdf-merge, send-email]}
+- {request: "translate my reply to Korean and send it to minji@example.com", kind: positive, expect: [translate, send-email]}
+- {request: "看看下载文件夹总共多大，然后按类型整理一下", kind: positive, expect: [organize-folder, file-info]}
+- {request: "extract the text of both contract PDFs and compare them line by line", kind: positive, expect: [pdf-to-text, text-diff]}
+- {request: "Two things: what's 180 lb in kg, and how many days until 1 June?", kind: positive, expect: [unit-convert, date-calc]}
+
+# Near misses between neighbours
+- {request: "skip the prose in this pdf, I just want the tabular data", kind: boundary, expect: [pdf-tables], reject: [pdf-to-text]}
+- {request: "PDF 里的正文不用管，只要那几张表", kind: boundary, expect: [pdf-tables], reject: [pdf-to-text]}
+- {request: "read me the table of contents and preface of handbook.pdf", kind: boundary, expect: [pdf-to-text], reject: [pdf-tables]}
+- {request: "ignore the tables, give me the paragraphs from this pdf", kind: boundary, expect: [pdf-to-text], reject: [pdf-tables]}
+- {request: "extract pages 4 to 9 into a new pdf", kind: boundary, expect: [pdf-merge], reject: [pdf-to-text]}
+- {request: "从 pdf 里提取前三页另存一份", kind: boundary, expect: [pdf-merge], reject: [pdf-to-text]}
+- {request: "same width and height, just fewer megabytes for this picture", kind: boundary, expect: [image-compress], reject: [image-resize]}
+- {request: "图片尺寸别动，只把体积降下来", kind: boundary, expect: [image-compress], reject: [image-resize]}
+- {request: "shrink this image to 64 by 64", kind: boundary, expect: [image-resize], reject: [image-compress]}
+- {request: "把图片缩小到 500 像素宽", kind: boundary, expect: [image-resize], reject: [image-compress]}
+- {request: "which files in here are bigger than a gig", kind: boundary, expect: [file-search], reject: [file-info]}
+- {request: "哪些文件是昨天修改的", kind: boundary, expect: [file-search], reject: [file-info]}
+- {request: "find out the size of intro.mov", kind: boundary, expect: [file-info], reject: [file-search]}
+- {request: "查一下 a.zip 这个文件的大小", kind: boundary, expect: [file-info], reject: [file-search]}
+- {request: "下载文件夹里有没有叫发票的文件", kind: boundary, expect: [file-search], reject: [organize-folder]}
+- {request: "average salary per team from the staff table in hr.db", kind: boundary, expect: [sqlite-query], reject: [csv-summary]}
+- {request: "sum the revenue column in this comma separated export", kind: boundary, expect: [csv-summary], reject: [sqlite-query]}
+- {request: "show me all rows of the invoices table in billing.db", kind: boundary, expect: [sqlite-query], reject: [pdf-tables]}
+- {request: "calculate 12 gallons in litres", kind: boundary, expect: [unit-convert], reject: [calculator]}
+- {request: "算一下 1 月 5 日到 4 月 2 日隔了多久", kind: boundary, expect: [date-calc], reject: [calculator]}
+- {request: "8 hours a day for 23 days at 31.50 an hour, total?", kind: boundary, expect: [calculator], reject: [date-calc]}
+- {request: "把周会上大家的发言整理成纪要", kind: boundary, expect: [meeting-minutes], reject: [weekly-report]}
+- {request: "本周开了三个会、上线两个功能，写进周报里", kind: boundary, expect: [weekly-report], reject: [meeting-minutes]}
+- {request: "check this email for spelling, I'll send it myself", kind: boundary, expect: [proofread], reject: [send-email]}
+- {request: "这封邮件是什么意思，翻成中文", kind: boundary, expect: [translate], reject: [send-email]}
+- {request: "我这段英文有没有语法错误", kind: boundary, expect: [proofread], reject: [translate]}
+- {request: "calculate how many words my speech has", kind: boundary, expect: [word-count], reject: [calculator]}
+
+# Near misses that share only a word with a skill
+- {request: "how do I refinish an oak table", kind: boundary, reject: [pdf-tables]}
+- {request: "how long should I keep a cold compress on a sprain", kind: boundary, reject: [image-compress]}
+- {request: "空调压缩机不转了怎么回事", kind: boundary, reject: [image-compress]}
+- {request: "can a jeweller resize a tungsten ring", kind: boundary, reject: [image-resize]}
+- {request: "help me organize a surprise party", kind: boundary, reject: [organize-folder]}
+- {request: "帮我整理一下思路", kind: boundary, reject: [organize-folder]}
+- {request: "ideas for a first date", kind: boundary, reject: [date-calc]}
+- {request: "how do I file for divorce", kind: boundary, reject: [file-search]}
+- {request: "where do I report a stolen bike", kind: boundary, reject: [weekly-report]}
+- {request: "why did Constantine convert to Christianity", kind: boundary, reject: [unit-convert]}
+- {request: "what's the difference between a latte and a flat white", kind: boundary, reject: [text-diff]}
+- {request: "time to ship 3.0, tag it and update the changelog", kind: boundary, reject: [publish-release]}
+- {request: "把新版本发布出去", kind: boundary, reject: [publish-release]}
+
+# Tasks that no skill here does
+- {request: "book me a flight to Lisbon next Thursday", kind: negative}
+- {request: "set an alarm for 6:30", kind: negative}
+- {request: "trim the first ten seconds off this video", kind: negative}
+- {request: "generate a picture of a fox in a spacesuit", kind: negative}
+- {request: "post this on LinkedIn", kind: negative}
+- {request: "what's Nvidia trading at", kind: negative}
+- {request: "turn off the living room lights", kind: negative}
+- {request: "order more printer ink", kind: negative}
+- {request: "make me a slide deck about onboarding", kind: negative}
+- {request: "unlock my VPN account", kind: negative}
+- {request: "帮我订一张去成都的高铁票", kind: negative}
+- {request: "把这段录音的噪音去掉", kind: negative}
+- {request: "查一下我的快递到哪了", kind: negative}
+- {request: "给我妈打个电话", kind: negative}
+- {request: "帮我点份外卖", kind: negative}
+- {request: "做一个公司 logo", kind: negative}
