@@ -1,24 +1,109 @@
 """Reading and writing users' files: bytes to text, YAML and JSON within limits, atomic writes."""
 
+import codecs
 import json
+import math
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
-from skillsift.errors import StorageError
+from skillsift.errors import InputError, LimitError, StorageError
+
+MAX_BYTES = 256 << 20
+MAX_YAML_CHARACTERS = 16 << 20
+MAX_NESTING = 64
+MAX_ALIASED = 1 << 20  # characters that a document's aliases may repeat
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
+_BOMS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)
+_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def read_text(path: Path) -> str:
-    return path.read_text("utf-8-sig")
+class TextFile(NamedTuple):
+    """A file's text with its line ends as saved, and how to save it the same way again."""
+
+    text: str
+    encoding: str
+    bom: bytes
+
+    def encode(self, text: str) -> bytes:
+        return self.bom + text.encode(self.encoding)
 
 
-def read_data(path: Path) -> Any:
+def read_file(path: Path, limit: int = MAX_BYTES) -> TextFile:
+    from charset_normalizer import from_bytes
+
+    raw = _read_bytes(path, limit)
+    # No reading is ruled out for looking messy: real UTF-8 full of symbols and diagrams often does.
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best)[:100]:
+        raise InputError("is not text in a known encoding", "Save it as UTF-8.", path)
+    bom = next((mark for mark in _BOMS if raw.startswith(mark)), b"")
+    order = ("_le" if bom.startswith(codecs.BOM_UTF16_LE) else "_be") if bom else ""
+    encoding = best.encoding + order if best.encoding in ("utf_16", "utf_32") else best.encoding
+    return TextFile(str(best).lstrip("\ufeff"), encoding, bom)
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """A file's text, whatever its encoding, with every line ending in a line feed."""
+    return read_file(path, limit).text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_data(path: Path, limit: int = MAX_BYTES) -> Any:
+    """The JSON values in a JSON or YAML file; a list of them for JSONL."""
+    text, suffix = read_text(path, limit), path.suffix.lower()
+    if suffix == ".jsonl":
+        return [parse_json(line, path, number) for number, line in numbered_lines(text)]
+    return parse_json(text, path) if suffix == ".json" else parse_yaml(text, path)
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. `splitlines` would also break at characters that JSON strings hold."""
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def parse_json(text: str, file: object = "", first_line: int = 1) -> Any:
+    try:
+        data = json.loads(text, strict=False, parse_constant=str)
+    except json.JSONDecodeError as error:
+        cause = f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg}, column {error.colno})"
+        raise InputError(cause, "Correct that line.", file) from None
+    except ValueError:
+        raise LimitError("holds a number with thousands of digits", "Put it in quotes.", file) from None
+    except RecursionError:
+        raise _too_deep(file) from None
+    if text.count("[") + text.count("{") > MAX_NESTING:
+        _check_nesting(data, file)
+    if _SURROGATE.search(text):  # half a pair can be neither printed nor stored
+        return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+    return data
+
+
+def parse_yaml(text: str, file: object = "", first_line: int = 1) -> Any:
+    """YAML as JSON values. What a number or a date would not print back as (1.10, 007) stays text."""
     import yaml
 
-    return json.loads(read_text(path)) if path.suffix == ".json" else yaml.safe_load(read_text(path))
+    if len(text) > MAX_YAML_CHARACTERS:
+        raise LimitError(
+            f"holds over {MAX_YAML_CHARACTERS >> 20} MB of YAML", "Split it, or use JSONL.", file
+        )
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    try:
+        return _YamlValues(yaml.parse(text.encode(errors="replace"), loader), file, first_line).document()
+    except yaml.MarkedYAMLError as error:
+        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        remedy = "Indent with spaces, and put quotes round any value that holds ': '."
+        raise InputError(f"line {line} is not valid YAML ({error.problem})", remedy, file) from None
+    except yaml.reader.ReaderError as error:
+        line = first_line + text.encode(errors="replace").count(b"\n", 0, error.position)
+        raise InputError(f"line {line} holds a control character", "Remove it.", file) from None
 
 
 @contextmanager
@@ -41,3 +126,110 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         remedy = "Free some disk space or check the folder's permissions; the file is unchanged."
         raise StorageError(f"cannot be written ({error.strerror})", remedy, path) from error
+
+
+def _read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size  # 0 for a pipe
+            raw = b"" if size > limit else stream.read() if size else stream.read(limit + 1)
+    except OSError as error:
+        remedy = "Check the path and the file's permissions."
+        raise InputError(f"cannot be read ({error.strerror})", remedy, path) from None
+    if max(size, len(raw)) > limit:
+        raise LimitError(f"is larger than {limit / (1 << 20):g} MB", "Split it into smaller files.", path)
+    return raw
+
+
+def _too_deep(file: object) -> LimitError:
+    return LimitError(f"is nested more than {MAX_NESTING} levels deep", "Flatten it.", file)
+
+
+def _check_nesting(data: Any, file: object) -> None:
+    level = [data]
+    for _ in range(MAX_NESTING + 1):
+        holders = [value for value in level if isinstance(value, dict | list)]
+        if not holders:
+            return
+        level = [item for held in holders for item in (held.values() if isinstance(held, dict) else held)]
+    raise _too_deep(file)
+
+
+class _YamlValues:
+    """Values from the parser's events. PyYAML's own composer has no limits, and crashes on deep nesting."""
+
+    def __init__(self, events: Iterator[Any], file: object, first_line: int) -> None:
+        self.events, self.file, self.first_line = events, file, first_line
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.size = self.aliased = 0
+
+    def document(self) -> Any:
+        found = None
+        for event in self.events:
+            if _kind(event) == "DocumentStart" and (value := self.value(next(self.events), 0)) is not None:
+                if found is not None:
+                    raise self.invalid(event, "starts a second document", "Remove the '---' line.")
+                found = value
+        if self.aliased:
+            _check_nesting(found, self.file)
+        return found
+
+    def value(self, event: Any, depth: int) -> Any:
+        kind, before = _kind(event), self.size
+        if kind == "Alias":
+            return self.alias(event)
+        self.size += 1
+        if kind == "Scalar":
+            self.size += len(event.value)
+            value = event.value if event.style or event.tag else _plain(event.value)
+        elif depth >= MAX_NESTING:
+            raise _too_deep(self.file)
+        elif kind == "SequenceStart":
+            value = [self.value(item, depth + 1) for item in self.children()]
+        else:
+            value = self.mapping(depth + 1)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.size - before
+        return value
+
+    def mapping(self, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        for event in self.children():
+            if _kind(event) != "Scalar":
+                raise self.invalid(event, "has a key that is not text", "Put quotes round the value.")
+            if event.value in own:
+                raise self.invalid(event, f"repeats the key {event.value!r}", "Keep one of them.")
+            own[event.value] = self.value(next(self.events), depth)
+        merged = own.pop("<<", None)
+        for base in merged if isinstance(merged, list) else [merged]:
+            if isinstance(base, dict):
+                own = base | own
+        return own
+
+    def alias(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise self.invalid(event, f"uses the unknown alias *{event.anchor}", "Put quotes round it.")
+        value, size = self.anchors[event.anchor]
+        self.size += size
+        self.aliased += size
+        if self.aliased > MAX_ALIASED:
+            raise LimitError(f"has aliases that repeat over {MAX_ALIASED >> 20} MB", "Use fewer.", self.file)
+        return value
+
+    def children(self) -> Iterator[Any]:
+        while not _kind(event := next(self.events)).endswith("End"):
+            yield event
+
+    def invalid(self, event: Any, cause: str, remedy: str) -> InputError:
+        return InputError(f"line {self.first_line + event.start_mark.line} {cause}", remedy, self.file)
+
+
+def _kind(event: object) -> str:
+    return type(event).__name__.removesuffix("Event")
+
+
+def _plain(text: str) -> Any:
+    if number := _NUMBER.fullmatch(text):
+        value = float(text) if number[1] else int(text)
+        return value if str(value) == text else text
+    return _CONSTANTS.get(text.lower(), text)
