@@ -80,3 +80,8 @@ def test_an_ambiguous_number_is_not_guessed(call):
 def test_a_csv_that_is_no_table_is_refused(call, text):
     Path("a.csv").write_text(text)
     assert call("csv-summary", path="a.csv") == "UNREADABLE"
+
+
+def test_a_value_that_spoils_a_column_of_figures_is_named(call):
+    Path("a.csv").write_text("price\n4\n(5)\n#DIV/0!\n")
+    assert call("csv-summary", path="a.csv")["columns"][0]["not_numbers"] == ["#DIV/0!"]

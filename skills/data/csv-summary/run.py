@@ -10,13 +10,14 @@ import sys
 from collections import Counter
 from itertools import zip_longest
 from pathlib import Path
+from unicodedata import normalize
 
 from charset_normalizer import from_path
 
 LARGEST = 50_000_000
 MISSING = {"", "-", "na", "n/a", "#n/a", "nan", "null"}
 TOTALS = {"total", "totals", "grand total", "合计", "总计"}
-DECORATION = re.compile(r"[\s'’$€£¥￥%]")
+DECORATION = re.compile(r"[\s'’$€£¥%]")
 NUMBER = re.compile(
     r"[+-]?(?=\.?\d)([1-9]\d{0,2}(,\d{3})+|0|[1-9]\d*)?(\.\d*)?([eE][+-]?\d\d?)?"
 )  # 007 is a code
@@ -34,12 +35,12 @@ def read(path):
     text = str(from_path(path, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best() or "")
     if not text.strip():
         fail("UNREADABLE", f"{path} is empty or is not text. Save it as CSV in UTF-8.")
-    return re.sub(r"\Asep=.\s", "", text)  # a hint that only Excel reads
+    return re.sub(r"\Asep=.\s|\A```\w*|```\s*\Z", "", text)  # Excel's hint, or a fence pasted from a chat
 
 
 def split(text, separator):
     rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+    return [[normalize("NFKC", cell).strip() for cell in row] for row in rows if "".join(row).strip()]
 
 
 def usual_width(rows):
@@ -58,7 +59,7 @@ def table_in(rows, path):
     width, _ = usual_width(rows)
     full = (n for n, row in enumerate(rows) if len(row) >= width and (width == 1 or any(row[1:])))
     start = next(full, 0)
-    end = len(rows) - (len(rows) > start + 1 and rows[-1][0].casefold().rstrip(":：") in TOTALS)
+    end = len(rows) - (len(rows) > start + 1 and rows[-1][0].casefold().rstrip(":") in TOTALS)
     header, records = rows[start], rows[start + 1 : end]
     if all(NUMBER.fullmatch(cell) for cell in header):
         fail("UNREADABLE", f"{path} starts with numbers, {header}. Add a header that names each column.")
@@ -68,25 +69,33 @@ def table_in(rows, path):
     return header, records, rows[:start] + rows[end:]
 
 
-def as_numbers(values, decimal):
-    texts = [DECORATION.sub("", value).replace("−", "-") for value in values]
-    texts = [re.sub(r"^\((.+)\)$", r"-\1", text) for text in texts]  # an accountant's minus
+def as_number(value, decimal):
+    text = DECORATION.sub("", value).replace("−", "-")
+    text = re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", text)  # an accountant's minus
     if decimal == ",":
-        texts = [text.translate(SWAP_MARKS) for text in texts]
-    return tuple(float(text.replace(",", "")) for text in texts) if all(map(NUMBER.fullmatch, texts)) else ()
+        text = text.translate(SWAP_MARKS)
+    return float(text.replace(",", "")) if NUMBER.fullmatch(text) else None
+
+
+def summarise_labels(values, decimal):
+    counts = Counter(values)
+    summary = {"distinct": len(counts), "top": dict(counts.most_common(5))}
+    odd = [value for value in values if as_number(value, decimal) is None]
+    if 0 < len(odd) < len(values) / 2:  # say what kept a column of figures from being added up
+        summary["not_numbers"] = odd[:5]
+    return summary
 
 
 def summarise_column(name, cells, marks):
     values = [cell for cell in cells if cell.casefold() not in MISSING]
     summary = {"name": name, "missing": len(cells) - len(values)}
-    readings = {as_numbers(values, mark) for mark in marks} - {()}
+    attempts = [tuple(as_number(value, mark) for value in values) for mark in marks]
+    readings = {numbers for numbers in attempts if numbers and None not in numbers}
     if len(readings) > 1:
-        fail(
-            "AMBIGUOUS_NUMBER", f'Column {name} holds values such as {values[0]}. Set decimal to "." or ",".'
-        )
+        doubt = next(value for value, one, other in zip(values, *attempts, strict=True) if one != other)
+        fail("AMBIGUOUS_NUMBER", f'{doubt} in column {name} reads two ways. Set decimal to "." or ",".')
     if not readings:
-        counts = Counter(values)
-        return summary | {"distinct": len(counts), "top": dict(counts.most_common(5))}
+        return summary | summarise_labels(values, marks[0])
     [numbers] = readings
     measures = {
         "min": min,
