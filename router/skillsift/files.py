@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from skillsift.errors import InputError, LimitError, StorageError
+from skillsift.errors import InputError, LimitError, Problem, StorageError
 
 MAX_BYTES = 256 << 20
 MAX_YAML_CHARACTERS = 16 << 20
@@ -20,7 +20,12 @@ MAX_ALIASED = 1 << 20  # characters that a document's aliases may repeat
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp950", "cp1252"]
 _BOMS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)
-_CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_NOT_ASCII = bytes(range(128, 256))
+_CONSTANTS = {
+    spelling: value
+    for word, value in {"": None, "~": None, "null": None, "true": True, "false": False}.items()
+    for spelling in (word, word.title(), word.upper())
+}
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -37,18 +42,14 @@ class TextFile(NamedTuple):
 
 
 def read_file(path: Path, limit: int = MAX_BYTES) -> TextFile:
-    from charset_normalizer import from_bytes
+    return _decoded(_read_bytes(path, limit), path)
 
-    raw = _read_bytes(path, limit)
-    # No reading is ruled out for looking messy: real UTF-8 full of symbols and diagrams often does.
-    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    if best is None or "\0" in str(best)[:100]:
-        raise InputError("is not text in a known encoding", "Save it as UTF-8.", path)
-    bom = next((mark for mark in _BOMS if raw.startswith(mark)), b"")
-    order = ("_le" if bom.startswith(codecs.BOM_UTF16_LE) else "_be") if bom else ""
-    encoding = best.encoding + order if best.encoding in ("utf_16", "utf_32") else best.encoding
-    return TextFile(str(best).lstrip("\ufeff"), encoding, bom)
+
+def read_appended(path: Path) -> str:
+    """The text of a JSONL file in which a killed writer may have left a line cut off inside a character."""
+    lines = _read_bytes(path, MAX_BYTES).split(b"\n")
+    whole = (line.rstrip(_NOT_ASCII) if line.startswith(b'{"') else line for line in lines)
+    return _decoded(b"\n".join(whole), path).text
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -60,13 +61,19 @@ def read_data(path: Path, limit: int = MAX_BYTES) -> Any:
     """The JSON values in a JSON or YAML file; a list of them for JSONL."""
     text, suffix = read_text(path, limit), path.suffix.lower()
     if suffix == ".jsonl":
-        return [parse_json(line, path, number) for number, line in numbered_lines(text)]
+        return [parse_json(line, path, number) for number, line in _numbered_lines(text)]
     return parse_json(text, path) if suffix == ".json" else parse_yaml(text, path)
 
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. `splitlines` would also break at characters that JSON strings hold."""
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+def parse_json_lines(text: str, file: object = "") -> tuple[dict[str, Any], list[Problem]]:
+    """The values of the sound lines, under "line 1" and so on, and a problem for each other line."""
+    values, problems = {}, []
+    for number, line in _numbered_lines(text):
+        try:
+            values[f"line {number}"] = parse_json(line, file, number)
+        except InputError as error:
+            problems.append(error.problem)
+    return values, problems
 
 
 def parse_json(text: str, file: object = "", first_line: int = 1) -> Any:
@@ -139,6 +146,25 @@ def _read_bytes(path: Path, limit: int) -> bytes:
     if max(size, len(raw)) > limit:
         raise LimitError(f"is larger than {limit / (1 << 20):g} MB", "Split it into smaller files.", path)
     return raw
+
+
+def _decoded(raw: bytes, path: Path) -> TextFile:
+    from charset_normalizer import from_bytes
+
+    # No reading is ruled out for looking messy: real UTF-8 full of symbols and diagrams often does.
+    readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best)[:100]:
+        raise InputError("is not text in a known encoding", "Save it as UTF-8.", path)
+    bom = next((mark for mark in _BOMS if raw.startswith(mark)), b"")
+    order = ("_le" if bom.startswith(codecs.BOM_UTF16_LE) else "_be") if bom else ""
+    encoding = best.encoding + order if best.encoding in ("utf_16", "utf_32") else best.encoding
+    return TextFile(str(best).lstrip("\ufeff"), encoding, bom)
+
+
+def _numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. `splitlines` would also break at characters that JSON strings hold."""
+    return ((number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip())
 
 
 def _too_deep(file: object) -> LimitError:
@@ -232,4 +258,4 @@ def _plain(text: str) -> Any:
     if number := _NUMBER.fullmatch(text):
         value = float(text) if number[1] else int(text)
         return value if str(value) == text else text
-    return _CONSTANTS.get(text.lower(), text)
+    return _CONSTANTS.get(text, text)

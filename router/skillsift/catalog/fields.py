@@ -10,7 +10,7 @@ from typing import Any, get_args
 from skillsift.catalog.schemas import SCHEMA_KEYS, as_schema
 from skillsift.catalog.skill import Status, Tier
 
-_YES, _NO = ("true", "yes", "on", "1", "是"), ("false", "no", "off", "0", "none", "否")
+YES, NO = ("true", "yes", "on", "1", "是"), ("false", "no", "off", "0", "none", "否")
 _SEPARATORS = re.compile(r"[,;，；、\n]")
 _DURATION = re.compile(r"([0-9]*\.?[0-9]+) ?(ms|s|sec|seconds?|秒|m|min|minutes?|分钟|h|hours?|)")
 _SECONDS = {"ms": 0.001, "m": 60, "分": 60, "h": 3600}
@@ -41,10 +41,10 @@ class Fields:
         return tuple(dict.fromkeys(name for value in self.all(*keys) for name in _names(value)))
 
     def is_true(self, key: str) -> bool:
-        return self.text(key).lower() in _YES
+        return self.text(key).lower() in YES
 
     def is_false(self, key: str) -> bool:
-        return self.text(key).lower() in _NO
+        return self.text(key).lower() in NO
 
     def is_not_false(self, key: str) -> bool:
         """For a safeguard, which stays on when its value is not understood."""
@@ -93,7 +93,7 @@ def normal_keys(values: object) -> dict[str, Any]:
     """A mapping with its keys in snake case; an empty one for anything else."""
     if not isinstance(values, dict):
         return {}
-    return {_snake_case(str(key)): value for key, value in values.items()}
+    return {snake_case(str(key)): value for key, value in values.items()}
 
 
 def as_text(value: object) -> str:
@@ -121,7 +121,7 @@ def split_examples(values: list[Any]) -> tuple[tuple[str, ...], tuple[dict[str, 
     return tuple(dict.fromkeys(requests)), tuple(calls)
 
 
-def _snake_case(key: str) -> str:
+def snake_case(key: str) -> str:
     if not key.islower():
         key = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()
     return key.strip().replace("-", "_").replace(" ", "_")

@@ -79,7 +79,7 @@ class _Folder:
 
     def __init__(self, manifest: Path) -> None:
         self.manifest, self.path = manifest, manifest.parent
-        self.files = _by_name(self.path)
+        self.files = files_by_name(self.path)
         self.problems: list[Problem] = []
 
     def document(self) -> Document:
@@ -111,7 +111,7 @@ class _Folder:
         return {}
 
     def is_explicit_only(self) -> bool:
-        path = _by_name(self.files["agents"]).get("openai.yaml") if "agents" in self.files else None
+        path = files_by_name(self.files["agents"]).get("openai.yaml") if "agents" in self.files else None
         if not path or not path.is_file():
             return False
         try:
@@ -123,7 +123,7 @@ class _Folder:
 
     def examples(self) -> tuple[tuple[str, ...], tuple[dict[str, Any], ...]]:
         """Requests and calls from examples/, which also holds sample data of every other kind."""
-        listed = _by_name(self.files["examples"]) if "examples" in self.files else {}
+        listed = files_by_name(self.files["examples"]) if "examples" in self.files else {}
         paths = [path for name, path in sorted(listed.items()) if name.endswith(DATA_SUFFIXES)]
         found: list[Any] = []
         for path in filter(Path.is_file, paths[:MAX_EXAMPLE_FILES]):
@@ -162,7 +162,7 @@ def _is_example(item: dict[str, Any]) -> bool:
     return "request" in item or {"input", "output"} <= item.keys()
 
 
-def _by_name(folder: Path) -> dict[str, Path]:
+def files_by_name(folder: Path) -> dict[str, Path]:
     try:
         return {path.name.lower(): path for path in sorted(folder.iterdir(), reverse=True)}
     except OSError:  # gone, or not a folder

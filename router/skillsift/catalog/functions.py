@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, overload
 
-from pydantic import Field, PydanticUserError, ValidationError, create_model
+from pydantic import BaseModel, Field, PydanticUserError, ValidationError, create_model
 
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError, describe
@@ -49,7 +49,8 @@ def _schema(function: _Function, name: str, body: str) -> dict[str, Any]:
             for number, parameter in enumerate(parameters)
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         }
-        schema = create_model(name, **arguments).model_json_schema()
+        model: type[BaseModel] = create_model("Arguments", **arguments)
+        schema = model.model_json_schema()
     except (NameError, PydanticUserError) as error:
         cause = f"the signature of {name} gives no schema ({str(error).splitlines()[0]})"
         raise InputError(cause, "Use JSON types, or pass input_schema=.") from None

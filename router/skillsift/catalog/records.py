@@ -11,7 +11,7 @@ from skillsift.catalog.folders import default_category
 from skillsift.catalog.schemas import SCHEMA_KEYS, table_schema
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError, LimitError, Problem
-from skillsift.files import numbered_lines, parse_json, parse_yaml, read_text
+from skillsift.files import parse_json, parse_json_lines, parse_yaml, read_text
 
 _LISTS = ("skills", "tools", "functions")
 _REMEDY = "Write a list of records, each with a 'name' and a 'description'."
@@ -41,7 +41,9 @@ def read_catalogue(entry: Entry) -> tuple[list[Skill], list[Problem]]:
     try:
         text = read_text(path)
         is_jsonl = path.suffix.lower() == ".jsonl"
-        records, problems = _lines(text, path) if is_jsonl else (_items(text, path, entry.is_root), [])
+        records, problems = (
+            parse_json_lines(text, path) if is_jsonl else (_items(text, path, entry.is_root), [])
+        )
     except InputError as error:
         meant = entry.is_root or isinstance(error, LimitError) or _CATALOGUE_START.match(text)
         return [], [error.problem] if meant else []
@@ -66,16 +68,6 @@ def _unique(wanted: str, uses: Counter[str]) -> str:
     return wanted if uses[wanted] == 1 else _unique(f"{wanted}~{uses[wanted]}", uses)
 
 
-def _lines(text: str, path: Path) -> tuple[dict[str, Any], list[Problem]]:
-    records, problems = {}, []
-    for number, line in numbered_lines(text):
-        try:
-            records[f"line {number}"] = parse_json(line, path, number)
-        except InputError as error:
-            problems.append(error.problem)
-    return records, problems
-
-
 def _items(text: str, path: Path, is_root: bool) -> dict[str, Any]:
     data = parse_json(text, path) if path.suffix.lower() == ".json" else parse_yaml(text, path)
     keys = normal_keys(data)
@@ -94,8 +86,8 @@ def _items(text: str, path: Path, is_root: bool) -> dict[str, Any]:
 def _unwrapped(definition: object) -> dict[str, Any]:
     if not isinstance(definition, dict):
         return {}
-    if isinstance(definition.get("function"), dict):
-        return {key: value for key, value in definition.items() if key != "function"} | definition["function"]
+    if isinstance(inner := definition.get("function"), dict):
+        return {key: value for key, value in definition.items() if key != "function"} | inner
     if "_id" in definition and "text" in definition:  # a document of a BEIR corpus
         title, text = as_text(definition.get("title")), as_text(definition["text"])
         return {"name": definition["_id"], "description": f"{title}\n{text}".strip()}

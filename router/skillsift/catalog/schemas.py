@@ -39,7 +39,8 @@ def as_schema(written: object) -> dict[str, Any] | None:
     """The schema of an object, from a schema, a mapping of properties or a list of parameters."""
     if isinstance(written, list):
         named = [item for item in written if isinstance(item, dict) and isinstance(item.get("name"), str)]
-        written = {item["name"]: {key: item[key] for key in item if key != "name"} for item in named} or None
+        properties = {item["name"]: {key: item[key] for key in item if key != "name"} for item in named}
+        written = {"properties": properties} if properties else None
     if not isinstance(written, dict):
         return None
     if written and "properties" not in written and all(isinstance(item, dict) for item in written.values()):
@@ -103,10 +104,8 @@ def _gather_required(schema: dict[str, Any]) -> None:
     properties = schema.get("properties")
     for name, item in properties.items() if isinstance(properties, dict) else ():
         if isinstance(item, dict) and isinstance(item.get("required"), bool) and item.pop("required"):
-            listed = schema.get("required")
-            schema["required"] = (
-                [*listed, name] if isinstance(listed, list) and name not in listed else [name]
-            )
+            listed = schema["required"] if isinstance(schema.get("required"), list) else []
+            schema["required"] = listed if name in listed else [*listed, name]
 
 
 def _type(written: object) -> str | list[str] | None:
