@@ -114,8 +114,8 @@ def parse_yaml(text: str, file: object = "", first_line: int = 1) -> Any:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file that appears whole or not at all, even across a crash."""
+def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
+    """Write a file that appears whole or not at all: across a crash, and if `durable` a power cut too."""
     path = path.resolve()  # replace a link's target, not the link
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
@@ -125,8 +125,9 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
                 if path.exists():
                     shutil.copymode(path, draft)
                 yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
+                if durable:
+                    stream.flush()
+                    os.fsync(stream.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
