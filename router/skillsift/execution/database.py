@@ -1,0 +1,60 @@
+"""Where jobs are kept: a private SQLite file, unless the user names a PostgreSQL database."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
+from dbos import error as dbos_errors
+from sqlalchemy import URL
+from sqlalchemy.exc import SQLAlchemyError
+
+from skillsift.errors import InputError, StorageError
+from skillsift.execution.policy import Policy
+from skillsift.execution.presence import FilePresence, PostgresPresence
+from skillsift.execution.storage import digest, private_folder
+
+APPLICATION = "skillsift"
+
+
+class Database:
+    def __init__(self, policy: Policy, project: Path, worker: str) -> None:
+        self.presence: FilePresence | PostgresPresence
+        if policy.database:
+            self.url, self.queue = policy.database.get_secret_value(), "jobs"
+            if not self.url.startswith(("postgresql://", "postgres://")):
+                raise InputError("run.database is no PostgreSQL URL", "Write postgresql://USER@HOST/NAME.")
+            self.url = self.url.replace("postgres://", "postgresql://", 1)
+            self.presence = PostgresPresence(self.url, worker)
+        else:
+            folder = private_folder(private_folder(policy.data) / "jobs")
+            self.url = URL.create("sqlite", database=str(folder / "jobs.sqlite")).render_as_string()
+            self.queue = f"jobs-{digest(project)}"  # a worker has one project's skills, and the file all jobs
+            self.presence = FilePresence(folder, worker)
+        # JSON, not DBOS's default of pickle: it outlasts our classes, and reading it runs no code.
+        self.serializer = DBOSPortableJSONSerializer()
+        logging.getLogger("dbos").setLevel(logging.ERROR)
+        with explained():
+            DBOS.migrate(self.url)
+            self.client = DBOSClient(
+                system_database_url=self.url,
+                serializer=self.serializer,
+                application_name=APPLICATION,
+                retry_connection_errors=False,
+            )
+
+    def close(self) -> None:
+        self.presence.close()
+        self.client.destroy()
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (SQLAlchemyError, psycopg.Error, dbos_errors.DBOSException) as error:
+        reason = str(getattr(error, "orig", None) or error).partition("\n")[0]
+        remedy = "Check run.database, and that the server is running."
+        raise StorageError(f"the job database cannot be used ({reason})", remedy) from None

@@ -1,0 +1,92 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillsift.errors import InputError
+from skillsift.execution import CallError, Flow, Step
+from skillsift.execution.references import condition, resolved
+
+SCOPE = {"inputs": {"n": 2}, "read-table": {"rows": [["a", 1]], "标题": "$inputs.n"}, "previous": {}}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "report.flow.yaml").write_text(text, encoding)
+        return Flow.load(tmp_path / "report.flow.yaml")
+
+    return read
+
+
+def test_yaml_and_python_give_the_same_flow(load):
+    steps = {"读": Step(skill="read", args={"Day": "2024-02-29"}, after=["x"])}
+    typed = "Inputs: [pdf]\r\nsteps:\r\n  读:\r\n    Skill: read\r\n    args: {Day: 2024-02-29}\r\n    after: x\r\n    when:\r\n"
+    assert load(typed, "utf-16") == Flow(name="report", inputs={"pdf": None}, steps=steps)
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("", "is not a workflow"),
+        ("steps: {}", "at least 1 item"),
+        ("steps: [{skill: a}]", "under its name"),
+        ("steps: {a: {skill: s, retry: 2}}", "steps.a: 'retry' is not a field. Did you mean 'retries'"),
+        ("steps: {inputs: {skill: s}}", "not 'inputs'"),
+        ("steps: {a: {skill: s, when: 'count > 1'}}", "'count' in .* needs a \\$"),
+        ("steps: {a: {skill: s, when: '$a >'}}", "is not a condition"),
+        ("steps: {a: {skill: s, when: '\"$a.b\" == 1'}}", "remove its quotes"),
+        ("steps: {a: {skill: s, loops: {to: a, when: true}}}", "at_most: Field required"),
+        ("steps: {" + ", ".join(f"s{n}: {{skill: s}}" for n in range(201)) + "}", "at most 200"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_bad_file_is_refused_by_name_and_cause(load, text, cause):
+    with pytest.raises(InputError, match=f"report.flow.yaml: .*{cause}"):
+        load(text)
+
+
+def test_inputs_have_defaults_and_none_is_missing_or_unknown():
+    flow = Flow(inputs={"pdf": None, "title": "Report"}, steps={"a": Step(skill="s")})
+    assert flow.filled({"pdf": "a"}) == {"pdf": "a", "title": "Report"}
+    for inputs, cause in (({}, "needs the input pdf"), ({"pfd": "a"}, "Did you mean 'pdf'")):
+        with pytest.raises(InputError, match=cause):
+            flow.filled(inputs)
+
+
+@pytest.mark.parametrize(
+    "written, value",
+    [
+        ({"renamed": ["$read-table.rows[0]"]}, {"renamed": [["a", 1]]}),
+        ("$read-table.rows.0[-1]", 1),
+        ("$read-table.标题", "$inputs.n"),
+        ("${inputs.n}个, or $inputs.n. It costs $5 in $$HOME", "2个, or 2. It costs $5 in $HOME"),
+        ("${read-table.absent?}", None),
+        ("$previous.draft.text", None),
+    ],
+)
+def test_references_are_resolved_once(written, value):
+    assert resolved(written, SCOPE) == value
+
+
+def test_a_field_that_is_absent_is_an_error():
+    with pytest.raises(CallError, match="no 'row'. Did you mean 'rows'"):
+        resolved("$read-table.row", SCOPE)
+
+
+@given(st.text("ab${}.[]? 1"))
+def test_any_text_can_be_escaped_and_none_breaks_the_resolver(text):
+    assert resolved(text.replace("$", "$$"), SCOPE) == text
+    assert isinstance(resolved(text, SCOPE), str | None)
+
+
+@pytest.mark.parametrize(
+    "text, holds",
+    [
+        ("$inputs.n > 1 and 'a' in $read-table.rows[0]", True),
+        ("$read-table.rows | length == 2", False),
+        ("$skipped == null or $read-table.absent", True),
+        ("$read-table.标题 == '$$inputs.n'", True),
+    ],
+)
+def test_conditions(text, holds):
+    assert condition(text).holds(SCOPE) is holds
