@@ -4,6 +4,7 @@ import re
 import textwrap
 from typing import Any, NamedTuple
 
+from skillsift.catalog.skill import NO_FRONT_MATTER, UNCLOSED
 from skillsift.errors import InputError, LimitError
 from skillsift.files import MAX_NESTING, parse_yaml
 
@@ -22,16 +23,16 @@ class Document(NamedTuple):
 def split_document(text: str, file: object = "") -> Document:
     opening = _OPENING.match(text)
     if not opening:
-        return Document({}, text.strip(), ["it has no front matter"])
+        return Document({}, text.strip(), [NO_FRONT_MATTER])
     rest, first_line = text[opening.end() :], opening[0].count("\n") + 1
     if closing := _CLOSING.search(rest):
         head, body, repairs = rest[: closing.start()], rest[closing.end() :], []
     else:
         head, _, body = rest.partition("\n\n")
-        repairs = ["its front matter has no closing '---'"]
+        repairs = [UNCLOSED]
     values, mended = read_mapping(head, file, first_line)
     if not values and mended:  # the line was a rule, and what follows it is prose
-        return Document({}, text.strip(), ["it has no front matter"])
+        return Document({}, text.strip(), [NO_FRONT_MATTER])
     return Document(values, body.strip(), repairs + mended)
 
 

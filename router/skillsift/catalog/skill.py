@@ -9,6 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field
 Tier = Literal["always", "on_demand", "manual"]
 Status = Literal["stable", "beta", "deprecated"]
 
+# Repairs that a half-written file needs too.
+NO_FRONT_MATTER = "it has no front matter"
+UNCLOSED = "its front matter has no closing '---'"
+UNFINISHED = (NO_FRONT_MATTER, UNCLOSED)
+
 
 class Skill(BaseModel):
     """Something that an agent can do. Only `name` and `description` are required."""
