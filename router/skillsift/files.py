@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -27,6 +27,7 @@ _CONSTANTS = {
     for spelling in (word, word.title(), word.upper())
 }
 _NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]{1,30})?")
+_YAML_LEAD = re.compile(r"^[ \xa0-]*+(?:[\w-]++:\xa0)?", re.MULTILINE)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -67,6 +68,9 @@ def read_data(path: Path, limit: int = MAX_BYTES) -> Any:
 
 def parse_json_lines(text: str, file: object = "") -> tuple[dict[str, Any], list[Problem]]:
     """The values of the sound lines, under "line 1" and so on, and a problem for each other line."""
+    if re.match(r"\s*\[", text):  # one list, saved under the wrong suffix
+        with suppress(InputError):
+            return {f"record {number}": item for number, item in enumerate(parse_json(text), 1)}, []
     values, problems = {}, []
     for number, line in _numbered_lines(text):
         try:
@@ -78,10 +82,13 @@ def parse_json_lines(text: str, file: object = "") -> tuple[dict[str, Any], list
 
 def parse_json(text: str, file: object = "", first_line: int = 1) -> Any:
     try:
-        data = json.loads(text, strict=False, parse_constant=str)
+        data = json.loads(text, strict=False, parse_constant=str, parse_float=_finite)
     except json.JSONDecodeError as error:
         cause = f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg}, column {error.colno})"
-        raise InputError(cause, "Correct that line.", file) from None
+        remedy = "Correct that line: JSON has no comments, code fences or trailing commas."
+        if error.msg == "Extra data" and first_line == 1:
+            remedy = "Make the records one list, or put one on each line of a .jsonl file."
+        raise InputError(cause if text.strip() else "is empty", remedy, file) from None
     except ValueError:
         raise LimitError("holds a number with thousands of digits", "Put it in quotes.", file) from None
     except RecursionError:
@@ -101,10 +108,14 @@ def parse_yaml(text: str, file: object = "", first_line: int = 1) -> Any:
         raise LimitError(
             f"holds over {MAX_YAML_CHARACTERS >> 20} MB of YAML", "Split it, or use JSONL.", file
         )
+    if "\xa0" in text:  # text pasted from a web page
+        text = _YAML_LEAD.sub(lambda lead: lead[0].replace("\xa0", " "), text)
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
         return _YamlValues(yaml.parse(text.encode(errors="replace"), loader), file, first_line).document()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in str(error.problem):  # a newer libyaml looks ahead, and has a limit of its own
+            raise _too_deep(file) from None
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         remedy = "Indent with spaces, and put quotes round any value that holds ': '."
         raise InputError(f"line {line} is not valid YAML ({error.problem})", remedy, file) from None
@@ -155,7 +166,7 @@ def _decoded(raw: bytes, path: Path) -> TextFile:
     # No reading is ruled out for looking messy: real UTF-8 full of symbols and diagrams often does.
     readings = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     best = min(readings, key=lambda reading: "utf_8" not in reading.could_be_from_charset, default=None)
-    if best is None or "\0" in str(best)[:100]:
+    if best is None or str(best).count("\0", 0, 100) > 2:
         raise InputError("is not text in a known encoding", "Save it as UTF-8.", path)
     bom = next((mark for mark in _BOMS if raw.startswith(mark)), b"")
     order = ("_le" if bom.startswith(codecs.BOM_UTF16_LE) else "_be") if bom else ""
@@ -166,6 +177,10 @@ def _decoded(raw: bytes, path: Path) -> TextFile:
 def _numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. `splitlines` would also break at characters that JSON strings hold."""
     return ((number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip())
+
+
+def _finite(written: str) -> float | str:
+    return number if math.isfinite(number := float(written)) else written
 
 
 def _too_deep(file: object) -> LimitError:
@@ -228,10 +243,10 @@ class _YamlValues:
                 raise self.invalid(event, f"repeats the key {event.value!r}", "Keep one of them.")
             own[event.value] = self.value(next(self.events), depth)
         merged = own.pop("<<", None)
-        for base in merged if isinstance(merged, list) else [merged]:
-            if isinstance(base, dict):
-                own = base | own
-        return own
+        bases = [
+            base for base in (merged if isinstance(merged, list) else [merged]) if isinstance(base, dict)
+        ]
+        return {key: value for layer in (*bases[::-1], own) for key, value in layer.items()} if bases else own
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:

@@ -7,6 +7,7 @@ import shutil
 import stat
 import subprocess
 import tempfile
+import time
 import zipfile
 import zlib
 from pathlib import Path, PureWindowsPath
@@ -20,7 +21,9 @@ MAX_UNPACKED = 1 << 30
 MAX_RATIO = 200  # of unpacked to packed size, once past _SMALL
 GIT_SECONDS = 300
 _SMALL = 32 << 20
-_KEPT = 3  # versions of one library: enough to roll back without the network
+_KEPT = 3  # versions of one zip file, for processes that still use an older one
+_DAY = 24 * 3600
+_CLASHES = (FileExistsError, IsADirectoryError, NotADirectoryError)
 _ADDRESS = re.compile(r"(?P<url>(?:(?:https?|ssh|git|file)://(?!-)[^/]*/|git@(?!-)[^:/]+:)[^@]+)@(?P<tag>.+)")
 _TAG = re.compile(r"\w[\w.+/@-]*")
 
@@ -38,7 +41,7 @@ def unpack(root: str, cache: Path) -> Path:
                 archive = _fetch(origin, version, scratch) if is_remote(root) else Path(root)
                 _extract(archive, scratch / "whole" / folder.name, without_credentials(root))
                 (scratch / "whole").rename(folder.parent)
-            _forget_old(versions)
+            _forget_old(versions, keep_all=is_remote(root))
         except OSError as error:
             if not folder.is_dir():  # else another process was quicker
                 remedy = "Free some disk space, or set SKILLSIFT_CACHE to a folder that can be written."
@@ -114,9 +117,6 @@ def _extract(archive: Path, folder: Path, shown: str) -> None:
         raise InputError(f"cannot be unpacked ({error})", remedy, shown) from None
 
 
-_CLASHES = (FileExistsError, IsADirectoryError, NotADirectoryError)
-
-
 def _check(members: list[zipfile.ZipInfo], packed_size: int, shown: str) -> None:
     size = sum(member.file_size for member in members)
     remedy = "If you trust it, unpack it yourself and name the folder."
@@ -134,8 +134,9 @@ def _check(members: list[zipfile.ZipInfo], packed_size: int, shown: str) -> None
 
 def _link(folder: Path, path: Path, target: str) -> None:
     """Make a link that stays inside the library, and leave out any other."""
-    inside = folder.resolve()
-    if all(place.resolve().is_relative_to(inside) for place in (path.parent, path.parent / target)):
+    inside, parent = folder.resolve(), Path(os.path.realpath(path.parent))
+    ends = (parent, Path(os.path.realpath(parent / target)))
+    if not parent.is_symlink() and all(end.is_relative_to(inside) for end in ends):  # still a link: a loop
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(target)
 
@@ -146,8 +147,11 @@ def _unwrapped(folder: Path) -> Path:
     return items[0] if len(items) == 1 and items[0].is_dir() and not items[0].is_symlink() else folder
 
 
-def _forget_old(versions: Path) -> None:
-    whole = [folder for folder in versions.iterdir() if not folder.name.startswith(".")]
-    for folder in sorted(whole, key=lambda folder: folder.stat().st_mtime_ns)[:-_KEPT]:
+def _forget_old(versions: Path, keep_all: bool) -> None:
+    """Remove a zip file's old versions and what a crash left. Tags stay, to roll back without a network."""
+    ages = {folder: time.time() - folder.stat().st_mtime for folder in versions.iterdir()}
+    whole = sorted((folder for folder in ages if not folder.name.startswith(".")), key=ages.__getitem__)
+    abandoned = [folder for folder in ages if folder not in whole and ages[folder] > _DAY]
+    for folder in abandoned + ([] if keep_all else whole[_KEPT:]):
         # Renamed first, so that a half-deleted version is never taken for a whole one.
         shutil.rmtree(folder.rename(folder.with_name(f".{os.urandom(4).hex()}")), ignore_errors=True)

@@ -51,7 +51,7 @@ def scan(
     walk = _Walk(os.path.realpath(cache))
     entries: list[Entry] = []
     for root, label in zip(roots, labels([_own_folder(root) for root in roots]), strict=True):
-        entries += sorted(walk.root(root, label, _fence(root, within)))
+        entries += sorted(filter(walk.is_printable, walk.root(root, label, _fence(root, within))))
     walk.settle()
     return entries, sorted(walk.problems)
 
@@ -81,7 +81,7 @@ class _Walk:
 
     def __init__(self, cache: str) -> None:
         self.cache = cache
-        self.seen = {cache}
+        self.seen = {os.path.join(cache, "sources")}  # unpacked archives, should a root hold the cache
         self.problems: list[Problem] = []
         self.recent: list[tuple[int, int]] = []
         self.lately = time.time_ns() - 2 * _SECOND
@@ -122,20 +122,21 @@ class _Walk:
             while pending:
                 path, place, in_skill = pending.pop()
                 listing = self.listing(path)
-                if "pyvenv.cfg" in listing:
+                if len(listing) == 1 and (file := listing.get("skill.md")):  # the common case, made quick
+                    if status := self.status(file):
+                        yield Entry(self.source, place or name, file.path, file.name + self.stamp(status))
                     continue
-                is_skill = "skill.md" in listing or "skill.yaml" in listing or "skill.yml" in listing
+                is_skill = not listing.keys().isdisjoint(MANIFESTS)
                 if is_skill:
                     yield from self.skill(place or name, listing)
-                    if len(listing) == 1:
-                        continue
                 elif not in_skill:
                     yield from self.catalogues(place, listing)
-                for below in self.subfolders(place, listing, is_skill):
-                    pending.append((*below, in_skill or is_skill))
+                pending += [
+                    (*below, in_skill or is_skill) for below in self.subfolders(place, listing, is_skill)
+                ]
 
     def listing(self, path: str) -> _Listing:
-        """A folder's items by lower-case name; nothing when it has been listed before."""
+        """A folder's items by lower-case name; none for a folder seen before, or a virtual environment."""
         if path in self.seen:
             return {}
         self.seen.add(path)
@@ -149,7 +150,7 @@ class _Walk:
                 listing[key] = item
         except OSError as error:
             self.unreadable(path, error)
-        return listing
+        return {} if "pyvenv.cfg" in listing else listing
 
     def subfolders(self, place: str, listing: _Listing, is_skill: bool) -> Iterator[tuple[str, str]]:
         for key in sorted(listing):
@@ -182,7 +183,7 @@ class _Walk:
         for file in files:
             if not (status := self.status(file)):
                 return
-            stamps.append(f"{file.name}:{self.stamp(status)}")
+            stamps.append(file.name + self.stamp(status))
         for key in MANIFESTS:
             if key in listing:
                 yield Entry(self.source, place, listing[key].path, " ".join(stamps))
@@ -246,7 +247,7 @@ class _Walk:
         modified, changed = status.st_mtime_ns, status.st_ctime_ns
         if modified > self.lately or changed > self.lately:
             self.recent.append((modified, changed))
-        return f"{status.st_size:x}.{modified:x}.{changed:x}.{status.st_ino:x}"
+        return f":{status.st_size:x}.{modified:x}.{changed:x}.{status.st_ino:x}"
 
     def settle(self) -> None:
         """Outwait the file system's clock tick, in which a second edit would leave a stamp unchanged."""
@@ -257,9 +258,17 @@ class _Walk:
         if wait:
             time.sleep(wait / _SECOND)
 
+    def is_printable(self, entry: Entry) -> bool:
+        try:
+            "".join(entry).encode()
+        except UnicodeError:
+            self.report(entry.path, "has a path that is not UTF-8", "Rename the folder or file.")
+            return False
+        return True
+
     def unreadable(self, path: str, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError):  # else deleted during the scan
             self.report(path, f"cannot be read ({error.strerror})", "Check its permissions.")
 
     def report(self, path: str, cause: str, remedy: str) -> None:
-        self.problems.append(Problem(path, cause, remedy))
+        self.problems.append(Problem(path.encode(errors="replace").decode(), cause, remedy))

@@ -102,9 +102,10 @@ class _Folder:
             return {}
         keys = normal_keys(data)
         keys = normal_keys(keys.get("function")) or keys
-        if any(key in keys for key in SCHEMA_KEYS) or isinstance(keys.get("name"), str):
+        wrapped = [keys[key] for key in SCHEMA_KEYS if keys.get(key)]
+        if as_schema(wrapped[0]) if wrapped else _is_wrapper(keys):
             return keys
-        if schema := as_schema(data):
+        if not wrapped and (schema := as_schema(data)):
             return {"input_schema": schema}
         remedy = "Write a JSON Schema, or a wrapper with an 'input_schema' key."
         self.problems.append(Problem(str(self.files["schema.json"]), "holds no schema", remedy))
@@ -156,6 +157,11 @@ class _Folder:
         except InputError as error:
             self.problems.append(error.problem)
             return None
+
+
+def _is_wrapper(keys: dict[str, Any]) -> bool:
+    named = isinstance(keys.get("name"), str) and "properties" not in keys
+    return named or any(key in keys for key in SCHEMA_KEYS)
 
 
 def _is_example(item: dict[str, Any]) -> bool:

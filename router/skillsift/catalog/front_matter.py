@@ -8,9 +8,12 @@ from skillsift.catalog.skill import NO_FRONT_MATTER, UNCLOSED
 from skillsift.errors import InputError, LimitError
 from skillsift.files import MAX_NESTING, parse_yaml
 
+MAX_REPAIRED_LINES = 5000
 _OPENING = re.compile(r"\s*+(?:<!--.*?-->\s*+)?+---++[ \t]*+\n", re.DOTALL)
 _CLOSING = re.compile(r"^(?:---++|\.\.\.)[ \t]*+$", re.MULTILINE)
 _KEY = re.compile(r"""^["']?([^\W\d][\w.-]*+)["']?[ \t]*+[:：](?!//)""", re.MULTILINE)
+_CONTROL_CODES = re.compile(r"\x1b\[[0-9;]*+m|[\0-\x08\x0b-\x1f\x7f]")
+_QUOTED = re.compile(r"""(["'])(?![^"']*+\1 [^"']*+(?<= )\1).*\1""")  # but not: "this" and "that"
 _PROSE = ("description", "when_to_use", "when-to-use", "not_for", "not-for")
 
 
@@ -38,6 +41,7 @@ def split_document(text: str, file: object = "") -> Document:
 
 def read_mapping(text: str, file: object = "", first_line: int = 1) -> tuple[dict[str, Any], list[str]]:
     """A manifest's values, and what had to be made good to get them."""
+    text = _CONTROL_CODES.sub("", text)
     try:
         values, repairs = parse_yaml(text, file, first_line) or {}, []
     except LimitError:
@@ -55,8 +59,8 @@ def read_mapping(text: str, file: object = "", first_line: int = 1) -> tuple[dic
 
 def _is_misread(key: str, written: str, value: object) -> bool:
     """YAML takes ' #' for a comment, '!' and '&' for marks, and '[draft]' for a list."""
-    first_line = written.partition("\n")[0].strip()
-    if first_line[:1] in "\"'|>*":
+    first_line = written.strip().partition("\n")[0]
+    if first_line[:1] in "\"'|>*-":
         return False
     if first_line[0] in "[{":
         return key.lower() == "description" and not isinstance(value, str)
@@ -76,6 +80,8 @@ def _sections(text: str) -> list[tuple[str, str]]:
 def _key_by_key(text: str, file: object, depth: int) -> dict[str, Any]:
     """Read each key by itself, so that one bad value spoils no other."""
     values: dict[str, Any] = {}
+    if text.count("\n") > MAX_REPAIRED_LINES:
+        raise LimitError(f"has over {MAX_REPAIRED_LINES:,} lines of invalid YAML", "Make it valid.", file)
     for key, written in _sections(textwrap.dedent(text.replace("\n\t", "\n  "))):
         try:
             values[key] = parse_yaml(f"value: {written}", file)["value"]
@@ -102,4 +108,4 @@ def _as_written(written: str) -> str:
         first_line = ""
     lines = [first_line, *(line for line in below if not line.startswith("#"))]
     text = " ".join(" ".join(lines).split())
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    return text[1:-1] if _QUOTED.fullmatch(text) else text

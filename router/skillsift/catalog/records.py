@@ -31,6 +31,8 @@ def skill_from_tool(definition: dict[str, Any]) -> Skill:
     body = fields.text("body")
     values["input_schema"] = values["input_schema"] or table_schema(body)
     values["description"] = values["description"] or fields.text("title")
+    if not values["description"]:
+        values["repairs"] += ("it has no description",)
     written = {key: value for key, value in record.items() if key != "body" and not _is_schema_key(key)}
     return Skill(**values, body=body, front_matter=written)
 

@@ -56,12 +56,13 @@ def table_schema(body: str) -> dict[str, Any] | None:
     """The schema in a body's parameter table. Several tables are reference material, and give none."""
     if not _TYPE_COLUMN.search(body):
         return None
-    tables = [
-        rows
+    typed = [
+        (rows, bool(_ARGUMENTS_HEADING.search(heading)))
         for heading, rows in _tables(body)
-        if {"name", "type"} <= rows[0].keys()
-        and not _RESULT_HEADING.search(heading)
-        and ("required" in rows[0] or _ARGUMENTS_HEADING.search(heading))
+        if {"name", "type"} <= rows[0].keys() and not _RESULT_HEADING.search(heading)
+    ]
+    tables = [rows for rows, headed in typed if headed] or [
+        rows for rows, _ in typed if "required" in rows[0]
     ]
     if len(tables) != 1:
         return None
@@ -90,7 +91,7 @@ def _standard(schema: Any) -> Any:
         schema[key] = [_standard(item) for item in held] if isinstance(held, list) else _standard(held)
     for key in schema.keys() & _NAMED_SCHEMAS:
         if isinstance(schema[key], dict):
-            schema[key] = {name: _standard(item) for name, item in schema[key].items()}
+            schema[key] = {name: _standard(_spelt_out(item)) for name, item in schema[key].items()}
     numbers = (*_BOUNDS, "default") if schema.get("type") == "number" else _BOUNDS
     for key in schema.keys() & numbers:
         if isinstance(schema[key], str) and re.fullmatch(r"[0-9.eE+-]{1,20}", schema[key]):
@@ -100,12 +101,23 @@ def _standard(schema: Any) -> Any:
     return schema
 
 
+def _spelt_out(written: object) -> object:
+    """A property that is given as nothing but its type or its description."""
+    if isinstance(written, str):
+        return {"type" if written.lower() in _TYPES else "description": written}
+    return {} if written is None else written
+
+
 def _gather_required(schema: dict[str, Any]) -> None:
     properties = schema.get("properties")
-    for name, item in properties.items() if isinstance(properties, dict) else ():
-        if isinstance(item, dict) and isinstance(item.get("required"), bool) and item.pop("required"):
-            listed = schema["required"] if isinstance(schema.get("required"), list) else []
-            schema["required"] = listed if name in listed else [*listed, name]
+    flagged = [
+        name
+        for name, item in (properties.items() if isinstance(properties, dict) else ())
+        if isinstance(item, dict) and isinstance(item.get("required"), bool) and item.pop("required")
+    ]
+    if flagged:
+        listed = schema["required"] if isinstance(schema.get("required"), list) else []
+        schema["required"] = list(dict.fromkeys([*map(str, listed), *flagged]))
 
 
 def _type(written: object) -> str | list[str] | None:
