@@ -97,6 +97,8 @@ def _standard(schema: Any) -> Any:
         if isinstance(schema[key], str) and re.fullmatch(r"[0-9.eE+-]{1,20}", schema[key]):
             with suppress(ValueError):  # YAML's 0.50 arrives as text
                 schema[key] = float(schema[key])
+    if not isinstance(schema.get("examples", []), list):
+        schema["examples"] = [schema["examples"]]
     _gather_required(schema)
     return schema
 
