@@ -15,10 +15,13 @@ def _apart_from_the_user(tmp_path_factory):
     """Tests see neither the user's settings nor this checkout's. They share the converted models."""
     folder = tmp_path_factory.mktemp("session")
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("SKILLSIFT_") and name != "SKILLSIFT_CACHE"]:
+        for name in [
+            name for name in os.environ if name.startswith("SKILLSIFT_") and name != "SKILLSIFT_CACHE"
+        ]:
             patch.delenv(name)
         patch.setenv("SKILLSIFT_CONFIG", str(folder / "user.yaml"))
         patch.setenv("SKILLSIFT_INDEX", str(folder / "index"))
+        patch.setenv("XDG_DATA_HOME", str(folder / "data"))
         patch.chdir(folder)
         yield
 
@@ -52,7 +55,14 @@ def write_skill(tmp_path):
     def write(name, description, *front_matter, body=""):
         path = tmp_path / "skills" / name / "SKILL.md"
         path.parent.mkdir(parents=True, exist_ok=True)
-        lines = ["---", f"name: {path.parent.name}", f"description: {description}", *front_matter, "---", body]
+        lines = [
+            "---",
+            f"name: {path.parent.name}",
+            f"description: {description}",
+            *front_matter,
+            "---",
+            body,
+        ]
         path.write_text("\n".join(lines), encoding="utf-8")
         return path
 

@@ -36,7 +36,7 @@ class Settings(BaseModel):
     endpoint: str | None = None
     api_key: SecretStr | None = None
     threads: int | None = Field(None, ge=1)
-    device: str = "auto"
+    device: str | None = None
 
     cache: Path = Field(default_factory=lambda: user_cache_path("skillsift"))
     index: Path | None = None
@@ -52,6 +52,8 @@ class Settings(BaseModel):
     serve: dict[str, Any] = {}
     run: dict[str, Any] = {}
 
+    _project_chose_skills: bool = False
+
     @field_validator("skills", "languages", mode="before")
     @classmethod
     def _one_or_many(cls, value: object) -> object:
@@ -66,14 +68,23 @@ class Settings(BaseModel):
         variables = {
             name: value for name in cls.model_fields if (value := os.environ.get(f"SKILLSIFT_{name.upper()}"))
         }
-        values = cls._checked(_read(own), own.parent, own)
+        personal, shared = cls._checked(_read(own), own.parent, own), {}
         if local.resolve() != own.resolve():
             beside = {name: cls.model_fields[name].default for name in ("feedback", "overlay", "calibration")}
-            defaults = {name: path for name, path in beside.items() if name not in values}
-            values |= _confined(cls._checked(defaults | _read(local), project, local), local)
-        values |= cls._checked(variables, start, "SKILLSIFT_* variables")
-        values |= cls._checked(options, start, "")
-        return cls(**values | {"project": project})
+            defaults = {name: path for name, path in beside.items() if name not in personal}
+            shared = _confined(cls._checked(defaults | _read(local), project, local), local)
+        flags = cls._checked(variables, start, "SKILLSIFT_* variables") | cls._checked(options, start, "")
+        settings = cls(**personal | shared | flags | {"project": project})
+        settings._project_chose_skills = "skills" in shared and "skills" not in flags
+        return settings
+
+    @property
+    def skills_are_trusted(self) -> bool:
+        """Whether the user named the roots, rather than the project or the defaults."""
+        return bool(self.skills) and not self._project_chose_skills
+
+    def changed(self, **options: Any) -> Self:
+        return self.model_copy(update=self._checked(options, Path.cwd(), ""))
 
     def section(self, name: str, shape: type[_Section]) -> _Section:
         """The `serve` or `run` section, checked against the model of the layer that owns it."""

@@ -1,0 +1,9 @@
+"""Splitting prose, in English and Chinese."""
+
+import re
+
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b[a-zA-Z]\.)(?<!\bvs\.)[\"')]?\s+|(?<=[。！？；])|\s*\n\s*")
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]

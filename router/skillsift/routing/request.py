@@ -1,0 +1,77 @@
+"""A request, taken apart: what the user wrote, clause by clause, and what they pasted."""
+
+import re
+from typing import NamedTuple
+
+from skillsift.encoding.sentences import sentences
+from skillsift.encoding.terms import estimate_tokens, is_english, normalise
+from skillsift.errors import InputError, LimitError
+
+MAX_CHARACTERS = 1_000_000
+MAX_CLAUSES = 256  # beyond this, the middle of a request counts by its keywords only
+
+_SHORTEST_CLAUSE = 5  # tokens
+_LONGEST_CLAUSE = 600  # characters
+_NEXT_STEP = re.compile(
+    r"(?:,? and|,) (?=(?:then|also|finally|after that|afterwards)\b)"
+    r"|,(?=然后|然後|接着|接著|并且|並且|另外|同时|同時|最后|最後|顺便|再)"
+)
+_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+_MACHINE_LINE = re.compile(
+    r"^(?: {4}|\t)(?![ \t]*(?:[-*]|\d+\.) )|^\W{0,2}\d{2,4}[-/:]\d\d[-/:]\d\d|^\W?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)"
+    r"|^Traceback |^(?:def|class|import|from \S+ import|const|func|return) |^[$>+@#]{1,3} ?\S*[-/=]|[{};]$"
+)
+_LETTERS = re.compile(r"[^\W\d_]+ ?")
+
+
+class Request(NamedTuple):
+    prose: str
+    pasted: str  # code, logs and data: a weak hint at the subject, and never an invocation
+    clauses: tuple[str, ...]  # each may need a skill of its own
+    english: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Request":
+        prose, pasted = _part_pasted(normalise(text))
+        clauses = _clauses(prose or pasted)
+        if len(clauses) > MAX_CLAUSES:
+            clauses = clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]
+        return cls(prose, pasted, tuple(clauses), all(map(is_english, clauses)))
+
+
+def check(text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(
+            f"A request is text, not {type(text).__name__}", "Pass the user's words as a string."
+        )
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(
+            f"The request has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}",
+            "Route the part that states the need.",
+        )
+
+
+def _part_pasted(text: str) -> tuple[str, str]:
+    if "\n" not in text and "```" not in text:
+        return text.strip(), ""
+    prose, pasted = [], _FENCED.findall(text)
+    for line in _FENCED.sub("\n", text).splitlines():
+        (pasted if _is_pasted(line.rstrip()) else prose).append(line)
+    return "\n".join(prose).strip(), "\n".join(pasted).strip()
+
+
+def _is_pasted(line: str) -> bool:
+    return bool(_MACHINE_LINE.search(line)) or len(_LETTERS.sub("", line)) * 2 > len(line)
+
+
+def _clauses(text: str) -> list[str]:
+    """Sentences and steps. One too short to stand alone joins its neighbour."""
+    clauses: list[str] = []
+    for sentence in sentences(text):
+        for step in _NEXT_STEP.split(sentence):
+            if clauses and min(estimate_tokens(step), estimate_tokens(clauses[-1])) < _SHORTEST_CLAUSE:
+                step = f"{clauses.pop()} {step}"
+            clauses += [
+                step[start : start + _LONGEST_CLAUSE] for start in range(0, len(step), _LONGEST_CLAUSE)
+            ]
+    return list(dict.fromkeys(clauses))
