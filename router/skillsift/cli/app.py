@@ -17,6 +17,9 @@ COMMANDS = {
     "index": "Build or refresh the index.",
     "list": "List the skills.",
     "show": "Show one skill.",
+    "run": "Run a skill.",
+    "approve": "Approve the calls that wait for you.",
+    "flow": "Run workflows as jobs that survive a crash.",
 }
 
 BAD_INPUT = 2  # 1 is for a check that ran and failed

@@ -9,7 +9,7 @@ from time import time
 from typing import Any
 
 from skillsift.errors import InputError, StorageError
-from skillsift.execution.storage import digest, private_folder
+from skillsift.execution.storage import digest, private_file
 
 LIFETIME = 3600  # seconds for which a question stays open, and then an approval good
 
@@ -60,16 +60,16 @@ class Approvals:
         return False
 
     def _query(self, statement: str, *values: object) -> list[Any]:
-        private_folder(self._file.parent)
+        if not self._file.exists():  # closing any handle on it would drop another thread's SQLite lock
+            private_file(self._file)
         try:
-            self._file.touch(0o600)
             with closing(sqlite3.connect(self._file, timeout=30)) as database, database:
                 database.execute(
                     "CREATE TABLE IF NOT EXISTS approvals (id PRIMARY KEY, call, approved, since)"
                 )
                 database.execute("DELETE FROM approvals WHERE since < ?", (time() - LIFETIME,))
                 return database.execute(statement, values).fetchall()
-        except (sqlite3.Error, OSError) as error:
+        except sqlite3.Error as error:
             raise StorageError(
                 f"cannot be used ({error})", "Delete it, and call again.", self._file
             ) from None

@@ -34,6 +34,11 @@ class Host:
     draining: bool = False  # start no further step
     busy: set["asyncio.Task[Any]"] = field(default_factory=set)
 
+    def release(self, task: "asyncio.Task[Any]") -> None:
+        self.busy.discard(task)
+        if not task.cancelled():
+            task.exception()  # a cancelled job never awaits its steps, and asyncio would report that
+
 
 hosts: list[Host] = []
 
@@ -86,7 +91,7 @@ class _Execution:
         task = asyncio.create_task(self._checkpointed(attempt, DBOS.reserve_step(), DBOS.reserve_step()))
         self._running[task] = attempt
         self._host.busy.add(task)
-        task.add_done_callback(self._host.busy.discard)
+        task.add_done_callback(self._host.release)
 
     async def _checkpointed(self, attempt: Attempt, begin: StepReservation, call: StepReservation) -> Any:
         # A beginning on record from an earlier pass, with no call on record, means that the call was cut off.

@@ -96,7 +96,7 @@ def _offer(request: str, note: str, router: Router, access: Access | None) -> Se
 
 def _only(selection: Selection, access: Access | None, *further: str) -> Access:
     skills = [*selection.always, *(match.skill for match in selection)]
-    ids = (*(skill.id for skill in skills), *further)
+    ids = frozenset((*(skill.id for skill in skills), *further))
     return replace(access or Access(), allow=ids)
 
 

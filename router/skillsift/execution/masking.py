@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from skillsift.catalog.skill import Skill
 
@@ -26,12 +26,14 @@ _SECRET_TEXT = re.compile(
 
 def variable_secrets(skill: Skill) -> list[str]:
     """The values of the skill's variables, but for those that are plainly no secret."""
-    values = ((name, os.environ.get(name, "")) for name in skill.env)
-    return [
-        value
-        for name, value in values
-        if not _PUBLIC_VARIABLE.search(name) and len(value) >= (4 if _SECRET_NAME.search(name) else 8)
-    ]
+    secrets = []
+    for name in skill.env:
+        value = os.environ.get(name, "")
+        if not _PUBLIC_VARIABLE.search(name) and len(value) >= (4 if _SECRET_NAME.search(name) else 8):
+            secrets.append(value)
+        if password := re.search(r"://[^/:@]*:([^/]{4,})@", value):
+            secrets += [password[1], unquote(password[1])]
+    return secrets
 
 
 def masked(value: Any, secrets: Iterable[str]) -> Any:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from threading import Event, Lock
 from time import perf_counter
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError, SkillsiftError, StorageError, UnknownSkillError
@@ -22,8 +22,9 @@ from skillsift.execution.masking import masked, masked_for_log, variable_secrets
 from skillsift.execution.policy import Caller, Policy, check_permitted
 from skillsift.execution.purity import ResultCache
 from skillsift.execution.result import MAY_PASS, CallError, Result, summarise, to_json
-from skillsift.execution.storage import Shelf, appending, digest
+from skillsift.execution.storage import Shelf, digest, private_file
 from skillsift.execution.waiting import Limits, in_thread
+from skillsift.files import append_line
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -134,11 +135,10 @@ class Runner:
             raise CallError("unknown_skill", str(error)) from None
         except InputError as error:
             raise CallError("not_runnable", str(error)) from None
-        if skill.dependencies and (
-            absent := set(skill.dependencies) - {other.name for other in self.router.skills}
-        ):
-            cause = f"{skill.name!r} depends on {', '.join(sorted(absent))}"
-            raise CallError("not_runnable", cause, "Add that to the library.")
+        if absent := [other for other in skill.dependencies if not self.router.skills.rows(other)]:
+            raise CallError(
+                "not_runnable", f"{skill.name!r} depends on {absent[0]}", "Add that to the library."
+            )
         return skill
 
     def read(self, result_id: str, caller: Caller = ANONYMOUS, *, offset: int = 0) -> dict[str, Any]:
@@ -157,15 +157,13 @@ class Runner:
     def _logged(self, run: _Run, retries: int) -> Result:
         began = perf_counter()
         try:
-            with appending(self.log) as log:  # opened first: a call that cannot be logged does not run
-                result = self._finished(run, self._attempted(run, retries))
-                result = replace(
-                    result, retries=run.retries, elapsed_ms=round((perf_counter() - began) * 1000, 1)
-                )
-                self._write(log, run, result)
-                return result
+            private_file(self.log)  # a call that cannot be logged does not run
+            result = self._finished(run, self._attempted(run, retries))
         except StorageError as error:
             return Result("error", run.name, error_type="storage_error", message=str(error))
+        result = replace(result, retries=run.retries, elapsed_ms=round((perf_counter() - began) * 1000, 1))
+        self._write(run, result)
+        return result
 
     def _attempted(self, run: _Run, retries: int) -> Result:
         try:
@@ -249,7 +247,7 @@ class Runner:
             return result
         return replace(result, result_id=result_id)
 
-    def _write(self, log: IO[bytes], run: _Run, result: Result) -> None:
+    def _write(self, run: _Run, result: Result) -> None:
         # Text that did not parse may hold a secret that no field name gives away.
         arguments = run.arguments if isinstance(run.arguments, dict) else None
         record: dict[str, Any] = {
@@ -261,8 +259,8 @@ class Runner:
             record = masked(record, variable_secrets(run.skill) if run.skill else ())
             record = masked_for_log(record, run.skill.input_schema if run.skill else None)
             record["arguments"] = summarise(json.loads(json.dumps(record["arguments"], default=str)), 10_000)
-            log.write(to_json(record).encode(errors="backslashreplace") + b"\n")
-        except (OSError, TypeError, RecursionError) as error:
+            append_line(self.log, to_json(record))
+        except (StorageError, TypeError, RecursionError) as error:
             _logger.warning("%s: the call to %r was not logged (%s)", self.log, result.skill, error)
 
 

@@ -1,13 +1,11 @@
-"""Where calls leave things: the log, and shelves of results."""
+"""Where calls leave things: private files, and shelves of results."""
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from time import time
-from typing import IO
 
 from skillsift.errors import StorageError
 from skillsift.files import replacing
@@ -29,16 +27,14 @@ def private_folder(folder: Path) -> Path:
     return folder
 
 
-@contextmanager
-def appending(path: Path) -> Iterator[IO[bytes]]:
-    """A private, unbuffered file on which each write lands whole, whoever else is writing."""
+def private_file(path: Path) -> Path:
+    """The path, once it is known that it can be written to."""
     private_folder(path.parent)
     try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
     except OSError as error:
         raise StorageError(f"cannot be written ({error.strerror})", _REMEDY, path) from None
-    with os.fdopen(descriptor, "ab", buffering=0) as stream:
-        yield stream
+    return path
 
 
 class Shelf:
@@ -55,7 +51,7 @@ class Shelf:
             return None
 
     def put(self, key: str, text: str) -> None:
-        with replacing(private_folder(self._folder) / key) as stream:
+        with replacing(private_folder(self._folder) / key, durable=False) as stream:
             stream.write(text.encode())
         if (now := time()) > self._next_sweep:
             self._next_sweep = now + 3600
