@@ -1,1 +1,8 @@
-""""""
+"""Cases and a router in, a report out."""
+
+from skillsift.evaluation.decision import Decision
+from skillsift.evaluation.diff import Diff
+from skillsift.evaluation.harness import evaluate
+from skillsift.evaluation.report import Report
+
+__all__ = ["Decision", "Diff", "Report", "evaluate"]

@@ -1,0 +1,125 @@
+"""Putting cases to a router, or to any function from a request to skills' names."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from copy import copy
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from skillsift.catalog.case import Case
+from skillsift.catalog.cases import load_cases, own_cases
+from skillsift.errors import InputError
+from skillsift.evaluation.decision import DEPTH, Decision
+from skillsift.evaluation.labels import Labels
+from skillsift.evaluation.report import Report
+from skillsift.routing.access import Access
+from skillsift.routing.router import Router
+from skillsift.routing.selection import Selection
+
+Picker = Callable[..., Any]
+Cases = str | os.PathLike[str] | Iterable[Case | str | os.PathLike[str]]
+
+
+def evaluate(
+    router: Router | Picker,
+    cases: Cases | None = None,
+    *,
+    k: int = 5,
+    access: Access | None = None,
+    library: Router | None = None,
+) -> Report:
+    """Score a router, or a callable that gives names, best first. Without `cases`, the skills' own serve.
+
+    With `library`, a callable's cases are checked against that router's skills, and grouped as its are.
+    """
+    owner = _pinned(router) if isinstance(router, Router) else library and _pinned(library)
+    given = gather_cases(cases, owner)
+    labels = Labels(owner.skills) if owner else None
+    judged = given if labels is None else labels.cases(given)
+    if isinstance(router, Router):
+        assert owner is not None and labels is not None
+        decisions = [_routed(owner, case, k, access, labels) for case in judged]
+        return Report(decisions, k=k, skipped=len(given) - len(judged), router=owner, access=access)
+    ask, decisions, seconds = _asker(router), [], []
+    for case in judged:
+        start = perf_counter()
+        answer = ask(case)
+        seconds.append(perf_counter() - start)
+        decisions.append(_picked(answer, case, k, labels, learned=bool(owner and owner.has_learned(case))))
+    return Report(decisions, k=k, skipped=len(given) - len(judged), router=owner, seconds=seconds)
+
+
+def gather_cases(cases: Cases | None, router: Router | None) -> list[Case]:
+    """Cases as they are, those in files and folders, or with None the skills' own."""
+    skills = router.skills if router else None
+    if cases is None:
+        found = own_cases(skills or ())
+    else:
+        given = [cases] if isinstance(cases, str | os.PathLike | Case) else list(cases)
+        paths = [Path(each) for each in given if not isinstance(each, Case)]
+        found = [each for each in given if isinstance(each, Case)] + (
+            load_cases(paths, skills) if paths else []
+        )
+    if not found:
+        raise InputError("There are no cases", "Name a file of cases; `skillsift cases draft` starts one.")
+    for case in found:
+        if case.kind == "positive" and not case.expect:
+            raise InputError(
+                f"The case {case.request[:60]!r} expects no skill", "Give it `expect` or a `kind`."
+            )
+    return found
+
+
+def _pinned(router: Router) -> Router:
+    """Unmoved by a later refresh, and silent: cases are not traffic, so they stay out of the decision log."""
+    pinned = copy(router)
+    pinned.settings = router.settings.model_copy(update={"log": None})
+    return pinned
+
+
+def _routed(router: Router, case: Case, k: int, access: Access | None, labels: Labels) -> Decision:
+    selection = router.route(case.request, k, history=case.history, access=access)
+    ranking = router.rank(case.request, max(k, DEPTH), history=case.history, access=access)
+    return Decision(
+        case,
+        selection.outcome,
+        selected=tuple([labels[match.id] for match in selection.matches]),
+        ranked=tuple([labels[match.id] for match in ranking.matches]),
+        scores=tuple([match.score for match in ranking.matches]),
+        confidence=selection.confidence,
+        threshold=selection.threshold,
+        learned=router.has_learned(case),
+    )
+
+
+def _asker(picker: Picker) -> Callable[[Case], object]:
+    if not callable(picker):
+        raise InputError(f"{type(picker).__name__} cannot be evaluated", "Pass a Router, or a function.")
+    try:
+        takes_history = "history" in inspect.signature(picker).parameters
+    except ValueError:  # some built-in functions have no signature
+        takes_history = False
+    if takes_history:
+        return lambda case: picker(case.request, history=case.history)
+    return lambda case: picker(case.request)
+
+
+def _picked(answer: object, case: Case, k: int, labels: Labels | None, learned: bool) -> Decision:
+    items = () if answer is None else [answer] if isinstance(answer, str) else answer
+    names = [_name(item, labels) for item in (items if isinstance(items, Iterable) else [items])]
+    ranked = tuple(dict.fromkeys(filter(None, names)))[: max(k, DEPTH)]
+    outcome = answer.outcome if isinstance(answer, Selection) else "match" if ranked else "none"
+    return Decision(case, outcome, ranked[:k], ranked, learned=learned)
+
+
+def _name(item: object, labels: Labels | None) -> str:
+    """Of a string, a Match or a Skill. A name that the library lacks is a wrong answer, not an error."""
+    name = getattr(item, "name", item)
+    if not isinstance(name, str):
+        raise InputError(f"The callable gave {type(item).__name__}", "Return skills' names, best first.")
+    for known in (getattr(item, "id", ""), name):
+        if labels is not None and isinstance(known, str) and len(labels.library.rows(known)) == 1:
+            return labels[known]
+    return name
