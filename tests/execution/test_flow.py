@@ -20,7 +20,7 @@ def load(tmp_path):
 
 def test_yaml_and_python_give_the_same_flow(load):
     steps = {"读": Step(skill="read", args={"Day": "2024-02-29"}, after=["x"])}
-    typed = "Inputs: [pdf]\r\nsteps:\r\n  读:\r\n    Skill: read\r\n    args: {Day: 2024-02-29}\r\n    after: x\r\n    when:\r\n"
+    typed = "Inputs: [pdf]\r\nsteps:\r\n  读: {Skill: read, args: {Day: 2024-02-29}, after: x, when: }\r\n"
     assert load(typed, "utf-16") == Flow(name="report", inputs={"pdf": None}, steps=steps)
 
 
@@ -69,7 +69,7 @@ def test_references_are_resolved_once(written, value):
 
 
 def test_a_field_that_is_absent_is_an_error():
-    with pytest.raises(CallError, match="no 'row'. Did you mean 'rows'"):
+    with pytest.raises(CallError, match=r"no 'row'\. Did you mean 'rows'"):
         resolved("$read-table.row", SCOPE)
 
 

@@ -18,6 +18,10 @@ from skillsift.execution.storage import digest, private_folder
 
 APPLICATION = "skillsift"
 
+# Left alone, DBOS reports its every move, to whichever stream was standard error when it first started.
+logging.getLogger("dbos").setLevel(logging.ERROR)
+logging.getLogger("dbos").addHandler(logging.lastResort or logging.NullHandler())
+
 
 class Database:
     def __init__(self, policy: Policy, project: Path, worker: str) -> None:
@@ -35,7 +39,6 @@ class Database:
             self.presence = FilePresence(folder, worker)
         # JSON, not DBOS's default of pickle: it outlasts our classes, and reading it runs no code.
         self.serializer = DBOSPortableJSONSerializer()
-        logging.getLogger("dbos").setLevel(logging.ERROR)
         with explained():
             DBOS.migrate(self.url)
             self.client = DBOSClient(
