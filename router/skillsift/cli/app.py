@@ -17,6 +17,7 @@ COMMANDS = {
     "index": "Build or refresh the index.",
     "list": "List the skills.",
     "show": "Show one skill.",
+    "feedback": "Record what a request needed, so that the router learns.",
     "run": "Run a skill.",
     "approve": "Approve the calls that wait for you.",
     "flow": "Run workflows as jobs that survive a crash.",
