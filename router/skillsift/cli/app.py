@@ -17,10 +17,14 @@ COMMANDS = {
     "index": "Build or refresh the index.",
     "list": "List the skills.",
     "show": "Show one skill.",
+    "lint": "Find faults and conflicts in the skills.",
     "feedback": "Record what a request needed, so that the router learns.",
+    "replay": "Route logged requests again, and show what changed.",
     "run": "Run a skill.",
     "approve": "Approve the calls that wait for you.",
     "flow": "Run workflows as jobs that survive a crash.",
+    "serve": "Route over HTTP.",
+    "mcp": "Serve the library over MCP.",
 }
 
 BAD_INPUT = 2  # 1 is for a check that ran and failed
