@@ -117,7 +117,7 @@ class _Background:
 
 def _with_every_language(router: "Router", request: str) -> "Router":
     while not router.is_ready(request):  # a reload meanwhile starts without the unfinished vectors
-        router.warm(multilingual=True)
+        router.embed([request])  # `warm` builds nothing where no skill is eligible
     return router
 
 

@@ -1,0 +1,1 @@
+"""The HTTP service. Start with app.py."""
