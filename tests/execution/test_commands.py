@@ -95,6 +95,8 @@ def test_flow_checks_runs_and_shows_a_job(cli, script, tmp_path):
     assert (code, job["output"]) == (0, {"one": {"all": {"a": "x=1", "b": [2]}}})
     assert cli("flow", "status", job["id"]) == cli("flow", "resume", job["id"]) == (0, job)
     assert [found["id"] for found in cli("flow", "list")[1]["jobs"]] == [job["id"]]
+    _, queued = cli("flow", "run", "f.yaml", "--inputs", '{"a": 1, "b": 2}', "--submit")
+    assert (queued["status"], cli("flow", "cancel", queued["id"])[1]["status"]) == ("queued", "cancelled")
 
 
 @pytest.mark.slow

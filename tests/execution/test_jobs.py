@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import shutil
@@ -138,6 +139,14 @@ def test_a_job_waits_for_the_user_and_each_answer_counts_once(runner_of, functio
         job = jobs.wait(job.id, ask=lambda approval: False)
         assert (job.status, job.steps["b"]["error_type"], sent) == ("failed", "declined", ["ada"])
         assert jobs.run(flow, caller=Caller(ask=lambda approval: True)).status == "ok"
+
+
+def test_jobs_can_be_used_from_a_notebooks_event_loop(runner_of, function):
+    async def cell():
+        with Jobs(runner_of(function("one", lambda: 1))) as jobs:
+            return jobs.run(Flow(steps={"a": Step(skill="one")}))
+
+    assert asyncio.run(cell()).output == {"a": 1}
 
 
 def test_a_database_that_is_down_is_named_without_its_password(runner_of, function, configure):

@@ -21,9 +21,6 @@ if TYPE_CHECKING:
 
 command = App(name="flow", help="Run workflows as jobs that survive a crash.")
 
-_Pairs = Annotated[tuple[str, ...], Parameter(name="--input", help="An input, as NAME=VALUE. Repeatable.")]
-_Inputs = Annotated[str | None, Parameter(help="Inputs, as a JSON object.")]
-
 
 @command.command
 def check(
@@ -47,34 +44,21 @@ def run(
     file: Path,
     /,
     *,
-    pairs: _Pairs = (),
-    inputs: _Inputs = None,
+    pairs: Annotated[tuple[str, ...], Parameter(name="--input", help="NAME=VALUE. Repeatable.")] = (),
+    inputs: Annotated[str | None, Parameter(help="Inputs, as a JSON object.")] = None,
+    submit: Annotated[bool, Parameter(help="Leave it for a worker, and print the job's id.")] = False,
     grant: Grants = (),
     json: Json = False,
     library: Library = DEFAULT_LIBRARY,
 ) -> int:
-    """Run a workflow here. Ctrl-C cancels it."""
-    flow = Flow.load(file)
+    """Run a workflow here, where Ctrl-C cancels it, or leave it for a worker."""
+    flow, given = Flow.load(file), _inputs(pairs, inputs)
     with execution.Jobs(runner_for(library, grant)) as jobs:
-        return _follow(jobs, jobs.start(flow, _inputs(pairs, inputs), user()), json)
-
-
-@command.command
-def submit(
-    file: Path,
-    /,
-    *,
-    pairs: _Pairs = (),
-    inputs: _Inputs = None,
-    grant: Grants = (),
-    json: Json = False,
-    library: Library = DEFAULT_LIBRARY,
-) -> None:
-    """Leave a workflow for a worker, and print the job's id."""
-    flow = Flow.load(file)
-    with execution.Jobs(runner_for(library, grant)) as jobs:
-        job_id = jobs.submit(flow, _inputs(pairs, inputs), user())
+        if not submit:
+            return _follow(jobs, jobs.start(flow, given, user()), json)
+        job_id = jobs.submit(flow, given, user())
         print_json(jobs.get(job_id).as_dict()) if json else print_text(job_id)
+        return 0
 
 
 @command.command

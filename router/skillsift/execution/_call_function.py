@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from importlib.machinery import SourceFileLoader
 from types import CoroutineType, GeneratorType, ModuleType
 
 
@@ -12,7 +11,8 @@ def call(file: str, function: str) -> object:
     sys.path.insert(0, folder)
     module = sys.modules[name.removesuffix(".py")] = ModuleType(name.removesuffix(".py"))
     module.__file__ = file
-    SourceFileLoader(module.__name__, file).exec_module(module)
+    with open(file, "rb") as source:  # noqa: PTH123 (importing pathlib or importlib would slow every call)
+        exec(compile(source.read(), file, "exec"), vars(module))
     result = getattr(module, function)(**json.load(sys.stdin))
     if isinstance(result, CoroutineType):
         import asyncio

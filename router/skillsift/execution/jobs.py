@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,16 +12,16 @@ from typing import Any, Literal, Self
 
 from dbos import WorkflowStatus
 
-from skillsift.errors import InputError
+from skillsift.errors import InputError, StorageError
 from skillsift.execution.approvals import Approval
 from skillsift.execution.arguments import plain
-from skillsift.execution.database import Database, explained
+from skillsift.execution.database import Database, guarded
 from skillsift.execution.durable import FORMAT, QUESTION, WORKFLOW, step_event
 from skillsift.execution.flow import Flow
 from skillsift.execution.plan import plan
 from skillsift.execution.policy import Caller
 from skillsift.execution.runner import ANONYMOUS, Runner
-from skillsift.execution.worker import Worker
+from skillsift.execution.worker import PREFIX, Worker
 
 Status = Literal[
     "queued", "running", "waiting", "interrupted", "cancelled", "ok", "partial", "failed", "outcome_unknown"
@@ -50,7 +51,7 @@ class Jobs:
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self._name = f"worker-{os.urandom(8).hex()}"
+        self._name = PREFIX + os.urandom(8).hex()
         self._database = Database(runner.policy, runner.router.settings.project, self._name)
         self._client = self._database.client
         self._worker: Worker | None = None
@@ -70,7 +71,7 @@ class Jobs:
         """Start a job here and wait for it. `caller.ask` gets its questions."""
         return self.wait(self.start(flow, inputs, caller), caller.ask)
 
-    @explained()
+    @guarded
     def start(self, flow: Flow, inputs: dict[str, Any] | None = None, caller: Caller = ANONYMOUS) -> str:
         """Start a job in this process, and return its id."""
         order = self._order(flow, inputs, caller)
@@ -79,7 +80,7 @@ class Jobs:
         worker.wake()
         return job_id
 
-    @explained()
+    @guarded
     def submit(self, flow: Flow, inputs: dict[str, Any] | None = None, caller: Caller = ANONYMOUS) -> str:
         """Leave a job for any worker, and return its id."""
         return self._enqueue(self._order(flow, inputs, caller), self._database.queue)
@@ -99,7 +100,7 @@ class Jobs:
                 return job
             sleep(0.1)
 
-    @explained()
+    @guarded
     def get(self, job_id: str) -> Job:
         record = self._record(job_id)
         job = self._job(record)
@@ -114,13 +115,13 @@ class Jobs:
             steps |= {name: steps[name] | {"status": "interrupted"} for name in cut_off}
         return replace(job, steps=steps)
 
-    @explained()
+    @guarded
     def recent(self, limit: int = 20) -> list[Job]:
         """The newest first, without their steps and outputs."""
         records = self._client.list_workflows(name=WORKFLOW, limit=limit, sort_desc=True)
         return [replace(self._job(record), steps={}, output=None) for record in records]
 
-    @explained()
+    @guarded
     def answer(self, job: Job, approved: bool) -> None:
         """Give the user's answer to `job.approval`. Never offer this to a model."""
         if not job.approval:
@@ -128,13 +129,13 @@ class Jobs:
         self._client.send(job.id, approved is True, job.topic)
         self._answered.add((job.id, job.topic))
 
-    @explained()
+    @guarded
     def cancel(self, job_id: str) -> Job:
         """Running steps are ended within about a second. A job that has finished stays as it is."""
         self._client.cancel_workflow(self._record(job_id).workflow_id)
         return self.get(job_id)
 
-    @explained()
+    @guarded
     def resume(self, job_id: str) -> None:
         """Go on here with a job that is cancelled or has lost its process. Any other is left as it is."""
         record = self._record(job_id)
@@ -151,12 +152,12 @@ class Jobs:
         self._client.resume_workflow(job_id, queue_name=worker.name)
         worker.wake()
 
-    @explained()
     def work(self, until: Event) -> None:
         """Run submitted jobs, and those of workers that die, until the event is set."""
         self._worker = Worker(self._name, self._runner, self._database, shared=True)
         while not until.is_set():
-            self._worker.adopt_orphans()
+            with suppress(StorageError):  # the database may be back by the next round
+                self._worker.adopt_orphans()
             until.wait(2)
 
     def _own_worker(self) -> Worker:
@@ -204,7 +205,7 @@ class Jobs:
 
     def _is_looked_after(self, record: WorkflowStatus) -> bool:
         holder = {"PENDING": record.executor_id, "ENQUEUED": record.queue_name}.get(record.status)
-        return bool(holder and (holder.startswith("jobs") or self._database.presence.is_alive(holder)))
+        return bool(holder and (not holder.startswith(PREFIX) or self._database.presence.is_alive(holder)))
 
 
 def _order_of(record: WorkflowStatus) -> Any:
