@@ -1,6 +1,6 @@
 """What one case got, and whether that passes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from skillsift.catalog.case import Case
 from skillsift.routing.selection import Outcome
@@ -20,6 +20,7 @@ class Decision:
     confidence: float | None = None
     threshold: float | None = None
     learned: bool = False  # the router has seen the answer, so the case must pass and proves nothing
+    seconds: float | None = field(default=None, compare=False)  # that a callable took
 
     @property
     def is_off_topic(self) -> bool:

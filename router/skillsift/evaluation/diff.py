@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skillsift.catalog.case import Case
+from skillsift.evaluation import exports, summaries
 from skillsift.evaluation.decision import Decision
 from skillsift.evaluation.measures import MEASURES, sign_test
 
@@ -90,6 +91,18 @@ class Diff:
     @property
     def significant(self) -> bool:
         return self.p < NOISE
+
+    def as_dict(self) -> dict[str, Any]:
+        return exports.diff_record(self)
+
+    def __str__(self) -> str:
+        return summaries.diff_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Diff {summaries.diff_verdict(self)}>"
+
+    def _repr_html_(self) -> str:
+        return summaries.diff_html(self)
 
 
 def _identity(decision: Decision) -> object:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
 from skillsift.catalog.case import Case
 from skillsift.catalog.cases import load_cases, own_cases
@@ -18,12 +17,11 @@ from skillsift.routing.access import Access
 from skillsift.routing.router import Router
 from skillsift.routing.selection import Selection
 
-Picker = Callable[..., Any]
 Cases = str | os.PathLike[str] | Iterable[Case | str | os.PathLike[str]]
 
 
 def evaluate(
-    router: Router | Picker,
+    router: Router | Callable[..., object],
     cases: Cases | None = None,
     *,
     k: int = 5,
@@ -34,21 +32,20 @@ def evaluate(
 
     With `library`, a callable's cases are checked against that router's skills, and grouped as its are.
     """
+    if k < 1:
+        raise InputError(f"k is {k}", "Give a whole number of 1 or more.")
     owner = _pinned(router) if isinstance(router, Router) else library and _pinned(library)
     given = gather_cases(cases, owner)
     labels = Labels(owner.skills) if owner else None
     judged = given if labels is None else labels.cases(given)
-    if isinstance(router, Router):
-        assert owner is not None and labels is not None
+    if owner and labels is not None and isinstance(router, Router):
         decisions = [_routed(owner, case, k, access, labels) for case in judged]
-        return Report(decisions, k=k, skipped=len(given) - len(judged), router=owner, access=access)
-    ask, decisions, seconds = _asker(router), [], []
-    for case in judged:
-        start = perf_counter()
-        answer = ask(case)
-        seconds.append(perf_counter() - start)
-        decisions.append(_picked(answer, case, k, labels, learned=bool(owner and owner.has_learned(case))))
-    return Report(decisions, k=k, skipped=len(given) - len(judged), router=owner, seconds=seconds)
+    else:
+        ask = _asker(router)
+        decisions = [
+            _picked(ask, case, k, labels, bool(owner and owner.has_learned(case))) for case in judged
+        ]
+    return Report(decisions, k=k, skipped=len(given) - len(judged), router=owner, access=access)
 
 
 def gather_cases(cases: Cases | None, router: Router | None) -> list[Case]:
@@ -94,7 +91,7 @@ def _routed(router: Router, case: Case, k: int, access: Access | None, labels: L
     )
 
 
-def _asker(picker: Picker) -> Callable[[Case], object]:
+def _asker(picker: object) -> Callable[[Case], object]:
     if not callable(picker):
         raise InputError(f"{type(picker).__name__} cannot be evaluated", "Pass a Router, or a function.")
     try:
@@ -106,12 +103,16 @@ def _asker(picker: Picker) -> Callable[[Case], object]:
     return lambda case: picker(case.request)
 
 
-def _picked(answer: object, case: Case, k: int, labels: Labels | None, learned: bool) -> Decision:
+def _picked(
+    ask: Callable[[Case], object], case: Case, k: int, labels: Labels | None, learned: bool
+) -> Decision:
+    start = perf_counter()
+    answer = ask(case)
     items = () if answer is None else [answer] if isinstance(answer, str) else answer
     names = [_name(item, labels) for item in (items if isinstance(items, Iterable) else [items])]
     ranked = tuple(dict.fromkeys(filter(None, names)))[: max(k, DEPTH)]
     outcome = answer.outcome if isinstance(answer, Selection) else "match" if ranked else "none"
-    return Decision(case, outcome, ranked[:k], ranked, learned=learned)
+    return Decision(case, outcome, ranked[:k], ranked, learned=learned, seconds=perf_counter() - start)
 
 
 def _name(item: object, labels: Labels | None) -> str:
