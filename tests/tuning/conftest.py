@@ -8,6 +8,11 @@ import pytest
 from skillsift import Router
 
 # Run in a child process, before the code under test.
+OPENING = """
+    from skillsift import Router
+    from skillsift.tuning import record_feedback, save_edit
+    router = Router.load("skills", keywords_only=True)
+"""
 FAULTS = {
     "full disk": """
         import resource, signal
@@ -61,8 +66,9 @@ def with_fault(project):
     """Run `action` in a new process that has a `router`, and meets a fault after `setup`."""
 
     def run(fault, action, setup="", **values):
-        opening = "from skillsift import Router, record_feedback\nrouter = Router.load('skills', keywords_only=True)"
-        script = "\n".join([opening, setup, textwrap.dedent(FAULTS[fault]).format(**values), action])
+        script = "\n".join(
+            [textwrap.dedent(OPENING), setup, textwrap.dedent(FAULTS[fault]).format(**values), action]
+        )
         return subprocess.run([sys.executable, "-B", "-c", script], capture_output=True, text=True)
 
     return run

@@ -19,7 +19,7 @@ def command(
     cases: tuple[Path, ...] = (),
     ignore: tuple[str, ...] = (),
     strict: bool = False,
-    limit: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 15,
+    limit: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 10,
     json: Json = False,
     library: Library = DEFAULT_LIBRARY,
 ) -> int:
@@ -30,7 +30,7 @@ def command(
         cases: Cases kept outside the skills' folders, so that their skills count as having some. Repeatable.
         ignore: A rule to leave out. Repeatable.
         strict: Fail on warnings too.
-        limit: The most findings to print (15). JSON has them all.
+        limit: The most findings to print (10). JSON has them all.
     """
     findings = lint(library.router(), cases, names=names, ignore=ignore)
     print_json(findings.as_dict()) if json else _print_findings(findings, limit)

@@ -2,26 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from skillsift.encoding.encoder import Floats, unit
-from skillsift.encoding.terms import terms_of, words
+from skillsift.tuning.phrases import spellings
 
 _UNSEEN_TEXTS = 20  # as if there were these too, so that rarity means something among a few
 _BLOCK = 1 << 22  # comparisons at a time
-
-
-def spellings(text: str) -> dict[str, str]:
-    """Each term that says something by itself, and how the text first spells it."""
-    spelled: dict[str, str] = {}
-    for word in dict.fromkeys(words(text)):
-        parts = terms_of(word)
-        for term in parts:
-            if len(term) > 1 and not term.isdigit():
-                spelled.setdefault(term, word.lower() if len(parts) == 1 else term)
-    return spelled
 
 
 class Likeness:
@@ -51,13 +40,15 @@ class Likeness:
 
     def shared(self, one: int, other: int, count: int) -> tuple[str, ...]:
         """The rarest words that both texts have."""
-        held = [term for term in self._rarest_first[one] if term in self.spelled[other]]
-        return tuple([self.spelled[one][term] for term in held[:count]])
+        return self._words(one, self.spelled[other].__contains__, count)
 
     def apart(self, one: int, other: int, count: int) -> tuple[str, ...]:
         """The rarest words that only the first has."""
-        held = [term for term in self._rarest_first[one] if term not in self.spelled[other]]
-        return tuple([self.spelled[one][term] for term in held[:count]])
+        return self._words(one, lambda term: term not in self.spelled[other], count)
+
+    def _words(self, one: int, is_wanted: Callable[[str], bool], count: int) -> tuple[str, ...]:
+        found = map(self.spelled[one].__getitem__, filter(is_wanted, self._rarest_first[one]))
+        return tuple(dict.fromkeys(filter(None, found)))[:count]
 
     def _blocks(self) -> Iterator[tuple[int, Floats]]:
         from scipy.sparse import csr_array

@@ -16,7 +16,8 @@ from skillsift.index.library import Library
 from skillsift.routing.request import MAX_CHARACTERS
 from skillsift.routing.router import Router
 from skillsift.routing.selection import Outcome, Selection
-from skillsift.tuning.likeness import Likeness, spellings
+from skillsift.tuning.likeness import Likeness
+from skillsift.tuning.phrases import spellings
 
 LAST = 10_000  # decisions
 
@@ -147,11 +148,11 @@ def _clusters(router: Router, requests: Iterable[str]) -> list[Cluster]:
         members = [member for member in (centre, *near[centre]) if member in free] if centre in free else []
         if (total := sum(times[texts[member]] for member in members)) > 1:
             free -= set(members)
-            used = Counter(term for member in members for term in likeness.spelled[member])
-            spelled = {term: word for member in members for term, word in likeness.spelled[member].items()}
-            best = sorted(used, key=lambda term: -used[term] * likeness.rarity[term])[:_WORDS]
-            words = tuple(spelled[term] for term in best if used[term] > 1 or len(members) == 1)
-            clusters.append(Cluster(words, tuple(texts[member] for member in members), total))
+            used = Counter(word for one in members for word in dict.fromkeys(likeness.spelled[one].values()))
+            words = tuple(
+                word for word, count in used.most_common() if word and count >= min(len(members), 2)
+            )
+            clusters.append(Cluster(words[:_WORDS], tuple(texts[member] for member in members), total))
     return sorted(clusters, key=lambda cluster: -cluster.times)
 
 

@@ -36,10 +36,23 @@ def assigned(text: str, keys: Keys, value: object) -> str:
         return _spliced(text, len(text), len(text), f"{opening}{_block(value, 0).lstrip()}\n")
     start, end = node.start_mark.index, _end(text, node)
     if isinstance(value, dict) or start == end:
-        margin = re.match(" *", text[_line_start(text, start) :])
-        written = _block(value, len(margin[0]) + 2 if margin else 2)
-        return _spliced(text, len(text[:start].rstrip(" ")), end, written)
-    return _spliced(text, start, end, _inline(value, getattr(node, "style", None)))
+        line = text[_line_start(text, start) : start]
+        written = _block(value, len(line) - len(line.lstrip()) + 2)
+    else:
+        written = f" {_inline(value, getattr(node, 'style', None))}"
+    colon = len(text[:start].rstrip())
+    if text[colon - 1] != ":":  # a comment stands before the value, and stays
+        return _spliced(text, start, end, written)
+    return _spliced(text, colon, end, written)
+
+
+def added(text: str, entries: dict[str, Any]) -> str:
+    """With new keys at the top level. Those that have no value are left out."""
+    pairs = {key: value for key, value in entries.items() if value}
+    if not pairs:
+        return text
+    root = _compose(text)
+    return _with_children(text, root, pairs) if isinstance(root, MappingNode) else assigned(text, (), pairs)
 
 
 def extended(text: str, keys: Keys, items: Sequence[object], joiner: str | None = None) -> str:

@@ -1,0 +1,90 @@
+"""The words and short phrases of a text that could name its subject, in English and Chinese."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from skillsift.encoding.terms import normalise, terms, terms_of, words
+
+_PLAIN = frozenset(
+    terms(
+        """able above across actually after again against ahead all almost already also always another anyone
+        anything around ask assist available away back because before below besides best between both cannot
+        certain come currently don doesn done down during each either else enough especially etc even ever
+        every few get give given go good got great hello help hey hi how however interested isn kindly know
+        let like look lot made make many may maybe might more most much must need next no nor not now off often
+        ok okay once one only other out over own particular per possible provide quite rather really regarding
+        related same say see several shall show since someone something specific still such sure take tell thank
+        thing though through too toward try under until up upon use used various very via want way well what
+        whatever when where whether which while who whom whose why wish within without wonder yes yet"""
+    )
+)
+# Chinese has no spaces, but its grammar words stand between those that name things.
+_CHINESE_GRAMMAR = re.compile(
+    r"[请請]问|[帮幫][我忙助]?|麻[烦煩]|[谢謝]{2}|一[下个個些份张張篇次]|[这這那哪][个個些份张張篇里裡段]?|什[么麼]|怎[么麼][样樣]?"
+    r"|如何|可以|能否|是否|需要|想要?|知道|告[诉訴]|多少|以及|然[后後]|[并並]且|所有|[关關][于於]|[进進]行|[我你您他她它][们們]?"
+    r"|[的了吗嗎呢吧啊是和或把将將给給在与與从從很都也就又请請]"
+)
+_CLAUSE_END = re.compile(r"[^\w\s+#'’-]|\n")
+
+
+def spellings(text: str) -> dict[str, str]:
+    """Each term of a text, and the word that spells it; "" where no word that says anything does."""
+    spelled: dict[str, str] = {}
+    for word in dict.fromkeys(words(text)):
+        held = terms_of(word)
+        if _is_unspaced(word):
+            whole = _chinese_words(word)
+            for term in (term for term in held if len(term) > 1):
+                spelled[term] = spelled.get(term) or next((each for each in whole if term in each), "")
+        else:
+            for term in filter(_says_something, held):
+                spelled.setdefault(term, word.lower())
+    return spelled
+
+
+def phrases(text: str, longest: int) -> list[str]:
+    """Runs of up to `longest` telling words. What holds a digit is an argument or a secret, and no subject."""
+    found = []
+    for run in _runs(text):
+        for length in range(1, longest + 1):
+            parts = (run[start : start + length] for start in range(len(run) - length + 1))
+            found += [("" if _is_unspaced(part[0]) else " ").join(part) for part in parts]
+    return list(dict.fromkeys(found))
+
+
+def _runs(text: str) -> Iterator[list[str]]:
+    for clause in _CLAUSE_END.split(normalise(text)):
+        run: list[str] = []
+        for word in words(clause):
+            if not _is_unspaced(word) and _is_telling(word):
+                run.append(re.split("['’]", word.lower())[0])
+                continue
+            yield run
+            run = []
+            if _is_unspaced(word):
+                yield from map(_pairs, _CHINESE_GRAMMAR.split(word))
+        yield run
+
+
+def _is_unspaced(word: str) -> bool:
+    return word[0] >= "\u3040" and not "\uac00" <= word[0] <= "\ud7af"  # kana and Han, but not Hangul
+
+
+def _is_telling(word: str) -> bool:
+    held = terms_of(word)
+    return bool(held) and _says_something(held[0]) and not any(map(str.isdigit, word))
+
+
+def _says_something(term: str) -> bool:
+    return len(term) > 1 and term not in _PLAIN and not term.isdigit()
+
+
+def _chinese_words(run: str) -> list[str]:
+    return [word for stretch in _CHINESE_GRAMMAR.split(run) for word in _pairs(stretch)]
+
+
+def _pairs(stretch: str) -> list[str]:
+    """Most Chinese words have two characters. An odd one out joins the last."""
+    cuts = [*range(0, len(stretch) - 1, 2), len(stretch)]
+    return [stretch[start:end] for start, end in pairwise(cuts)]
