@@ -23,6 +23,7 @@ COMMANDS = {
     "run": "Run a skill.",
     "approve": "Approve the calls that wait for you.",
     "flow": "Run workflows as jobs that survive a crash.",
+    "hook": "Point Claude Code, Codex or Gemini CLI to the skills for each prompt.",
     "serve": "Route over HTTP.",
     "mcp": "Serve the library over MCP.",
 }
