@@ -18,6 +18,7 @@ COMMANDS = {
     "list": "List the skills.",
     "show": "Show one skill.",
     "lint": "Find faults and conflicts in the skills.",
+    "tune": "Suggest tags and weights that mend failing cases.",
     "feedback": "Record what a request needed, so that the router learns.",
     "replay": "Route logged requests again, and show what changed.",
     "run": "Run a skill.",

@@ -5,5 +5,17 @@ from skillsift.tuning.findings import Finding, Findings
 from skillsift.tuning.linting import lint
 from skillsift.tuning.replaying import Replay, replay
 from skillsift.tuning.saving import save_edit
+from skillsift.tuning.suggesting import suggest
+from skillsift.tuning.suggestions import Suggestions
 
-__all__ = ["Finding", "Findings", "Replay", "lint", "record_feedback", "replay", "save_edit"]
+__all__ = [
+    "Finding",
+    "Findings",
+    "Replay",
+    "Suggestions",
+    "lint",
+    "record_feedback",
+    "replay",
+    "save_edit",
+    "suggest",
+]

@@ -8,15 +8,16 @@ from skillsift.encoding.terms import normalise, terms, terms_of, words
 
 _PLAIN = frozenset(
     terms(
-        """able above across actually after again against ahead all almost already also always another anyone
-        anything around ask assist available away back because before below besides best between both cannot
-        certain come currently don doesn done down during each either else enough especially etc even ever
-        every few get give given go good got great hello help hey hi how however interested isn kindly know
-        let like look lot made make many may maybe might more most much must need next no nor not now off often
-        ok okay once one only other out over own particular per possible provide quite rather really regarding
-        related same say see several shall show since someone something specific still such sure take tell thank
-        thing though through too toward try under until up upon use used various very via want way well what
-        whatever when where whether which while who whom whose why wish within without wonder yes yet"""
+        """able above across actually after again against ahead all almost already also always another
+        anyone anything around ask assist available away back because before below besides best between
+        both cannot certain come currently don doesn done down during each either else enough especially
+        etc even ever every few get give given go good got great hello help hey hi how however interested
+        isn kindly know let like look lot made make many may maybe might more most much must need next no
+        nor not now off often ok okay once one only other out over own particular per possible provide
+        quite rather really regarding related same say see several shall show since someone something
+        specific still such sure take tell thank thing though through too toward try under until up upon
+        use used various very via want way well what whatever when where whether which while who whom
+        whose why wish within without wonder yes yet"""
     )
 )
 # Chinese has no spaces, but its grammar words stand between those that name things.
@@ -25,6 +26,9 @@ _CHINESE_GRAMMAR = re.compile(
     r"|如何|可以|能否|是否|需要|想要?|知道|告[诉訴]|多少|以及|然[后後]|[并並]且|所有|[关關][于於]|[进進]行|[我你您他她它][们們]?"
     r"|[的了吗嗎呢吧啊是和或把将將给給在与與从從很都也就又请請]"
 )
+_TOKEN = re.compile(r"[!-~]+")
+_ARGUMENT = re.compile(r"[@/\\_=0-9]|\w\.\w")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 _CLAUSE_END = re.compile(r"[^\w\s+#'’-]|\n")
 
 
@@ -44,7 +48,7 @@ def spellings(text: str) -> dict[str, str]:
 
 
 def phrases(text: str, longest: int) -> list[str]:
-    """Runs of up to `longest` telling words. What holds a digit is an argument or a secret, and no subject."""
+    """Runs of up to `longest` telling words. Numbers, addresses and file names are no subject."""
     found = []
     for run in _runs(text):
         for length in range(1, longest + 1):
@@ -53,8 +57,16 @@ def phrases(text: str, longest: int) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def proper_names(text: str) -> set[str]:
+    return {name.lower() for name in _NAME.findall(text)}
+
+
+def _unless_argument(token: re.Match[str]) -> str:
+    return "," if _ARGUMENT.search(token[0]) else token[0]
+
+
 def _runs(text: str) -> Iterator[list[str]]:
-    for clause in _CLAUSE_END.split(normalise(text)):
+    for clause in _CLAUSE_END.split(_TOKEN.sub(_unless_argument, normalise(text))):
         run: list[str] = []
         for word in words(clause):
             if not _is_unspaced(word) and _is_telling(word):
@@ -73,7 +85,7 @@ def _is_unspaced(word: str) -> bool:
 
 def _is_telling(word: str) -> bool:
     held = terms_of(word)
-    return bool(held) and _says_something(held[0]) and not any(map(str.isdigit, word))
+    return bool(held) and _says_something(held[0])
 
 
 def _says_something(term: str) -> bool:

@@ -14,8 +14,10 @@ from skillsift.catalog.overlay import Edit, read_overlay
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError
 from skillsift.files import TextFile, read_file, read_text, replacing
+from skillsift.routing.calibration import Calibration
 from skillsift.routing.router import Router
 from skillsift.tuning import yaml_text
+from skillsift.tuning.edits import combined
 from skillsift.tuning.rewriting import proven
 from skillsift.tuning.yaml_text import Keys
 
@@ -41,12 +43,11 @@ class Revision(NamedTuple):
 
 def save_edit(router: Router, name: str, *, overlay: bool = False, **changes: Any) -> list[Path]:
     """Keep what `router.edited(name, **changes)` tries, and give the files that changed."""
-    return save_edits(router, {name: Edit.of(**changes)}, overlay=overlay)
+    return write(router, revisions(router, {name: Edit.of(**changes)}, overlay=overlay))
 
 
-def save_edits(router: Router, edits: Mapping[str, Edit], *, overlay: bool = False) -> list[Path]:
-    """Every file is worked out and checked before the first is written. Each changes whole or not at all."""
-    planned = revisions(router, edits, overlay=overlay)
+def write(router: Router, planned: list[Revision]) -> list[Path]:
+    """Each file changes whole or not at all."""
     for revision in planned:
         with replacing(revision.path) as stream:
             stream.write(revision.content)
@@ -54,7 +55,13 @@ def save_edits(router: Router, edits: Mapping[str, Edit], *, overlay: bool = Fal
     return [revision.path for revision in planned]
 
 
+def calibration_revision(path: Path, calibration: Calibration) -> Revision:
+    text = f"{calibration.model_dump_json(indent=2)}\n"
+    return Revision(path, read_text(path) if path.is_file() else "", text, text.encode())
+
+
 def revisions(router: Router, edits: Mapping[str, Edit], *, overlay: bool = False) -> list[Revision]:
+    """The files as they would be, each already read back and checked."""
     path, library = router.settings.overlay, router.skills
     saved = read_overlay(path) if path.is_file() else {}
     entries = {rows[0]: key for key in saved if len(rows := library.rows(key)) == 1}
@@ -156,7 +163,7 @@ def _places(head: str, *names: str) -> list[Keys]:
 
 def _overlay_revision(path: Path, saved: dict[str, Edit], edits: Mapping[str, Edit]) -> Revision:
     file = read_file(path) if path.is_file() else TextFile("", "utf_8", b"")
-    wanted = saved | {name: _merged(saved.get(name, Edit()), edit) for name, edit in edits.items()}
+    wanted = combined(saved, edits)
     if path.suffix.lower() == ".json":
         entries = {name: _entry(edit) for name, edit in wanted.items()}
         text = f"{json.dumps(entries, ensure_ascii=False, indent=2)}\n"
@@ -174,21 +181,6 @@ def _overlay_revision(path: Path, saved: dict[str, Edit], edits: Mapping[str, Ed
 
 def _entry(edit: Edit) -> dict[str, Any]:
     return edit.model_dump(mode="json", exclude_defaults=True)
-
-
-def _merged(earlier: Edit, later: Edit) -> Edit:
-    """One edit that does what the two do in turn."""
-    as_skill = Skill(
-        name="edit", description="", tags=earlier.add_tags, not_for=earlier.not_for, examples=earlier.examples
-    )
-    both = later.apply(as_skill)
-    return Edit(
-        add_tags=both.tags,
-        drop_tags=tuple(dict.fromkeys(earlier.drop_tags + later.drop_tags)),
-        description=earlier.description if later.description is None else later.description,
-        not_for=both.not_for,
-        examples=both.examples,
-    )
 
 
 def _with_entry(text: str, name: str, saved: Edit, wanted: Edit) -> str:

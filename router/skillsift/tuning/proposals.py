@@ -1,0 +1,170 @@
+"""What failing cases suggest for each skill: tags, example requests and not-for phrases."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
+
+import numpy as np
+
+from skillsift.catalog.overlay import Edit
+from skillsift.encoding.terms import terms
+from skillsift.evaluation.decision import Decision
+from skillsift.routing.router import Router
+from skillsift.tuning.phrases import phrases, proper_names
+
+MOST_TAGS = 5
+MOST_LINES = 3  # examples, and likewise not-for phrases
+
+_TAG_WORDS = 2
+_BOUNDARY_WORDS = 3
+_SHORTLIST = 24  # phrases of one skill that are embedded
+_KNOWN_TERM = 0.5  # of a new term's worth, for one that the skill has already
+_MEANING = 0.3
+_LONGEST_EXAMPLE = 200  # characters
+_OPENING = 1000  # characters of a request that phrases are taken from
+
+
+class Proposer:
+    """Knows what each skill's requests say. A subclass proposes one kind of edit."""
+
+    def __init__(self, router: Router, decisions: Sequence[Decision]) -> None:
+        self.router = router
+        self.own: defaultdict[str, list[str]] = defaultdict(list)  # the requests that need a skill
+        self.missed: defaultdict[str, list[str]] = defaultdict(list)  # those of them that go wrong
+        self.taken: defaultdict[str, list[Decision]] = defaultdict(list)  # where it is wrongly first
+        for decision in decisions:
+            if not decision.case.history:  # a follow-up says nothing by itself
+                self._note(decision)
+        self.said = {each.case.request: set(terms(each.case.request[:_OPENING])) for each in decisions}
+        self._requests_with = Counter(term for said in self.said.values() for term in said)
+        self.text_of = cache(self._text_of)
+
+    def skills(self) -> list[str]:
+        """Those that the failing cases call for an edit of."""
+        raise NotImplementedError
+
+    def edit(self, skill: str, refused: Collection[str]) -> Edit:
+        raise NotImplementedError
+
+    def worths(self, requests: Sequence[str]) -> dict[str, float]:
+        """A term is worth more as it recurs in these requests, and is rare in the others."""
+        here = Counter(term for request in dict.fromkeys(requests) for term in self.said[request])
+        size = len(self.said) + 20
+        return {
+            term: count * math.log(size / (1 + self._requests_with[term] - count)) ** 2
+            for term, count in here.items()
+        }
+
+    def _note(self, decision: Decision) -> None:
+        case = decision.case
+        for name in case.expect:
+            self.own[name].append(case.request)
+            if name in decision.missing or not decision.is_hit:
+                self.missed[name].append(case.request)
+        if decision.selected and decision.selected[0] not in case.expect:
+            is_judged = case.expect or decision.is_off_topic or not decision.is_clear
+            if is_judged:
+                self.taken[decision.selected[0]].append(decision)
+
+    def _text_of(self, skill: str) -> set[str]:
+        library = self.router.skills
+        fields = library.document(library.row(skill)).fields()
+        return set(terms(f"{fields.name} {fields.description} {fields.tags} {fields.examples}"))
+
+
+class Tags(Proposer):
+    def __init__(self, router: Router, decisions: Sequence[Decision]) -> None:
+        super().__init__(router, decisions)
+        self.candidates = cache(self._candidates)
+
+    def skills(self) -> list[str]:
+        return [*self.missed, *(skill for skill in self.taken if self._misleading(skill))]
+
+    def edit(self, skill: str, refused: Collection[str]) -> Edit:
+        """Each tag in turn is the one that adds most to those before it."""
+        worths, fits = self.candidates(skill)
+        worths, tags = dict(worths), list[str]()
+        dropped = [tag for tag in self._misleading(skill) if tag not in refused][:MOST_TAGS]
+        allowed = {tag: fit for tag, fit in fits.items() if tag not in refused}
+        while allowed and len(tags) + len(dropped) < MOST_TAGS:
+            best = max(allowed, key=lambda tag: allowed[tag] * _worth(tag, worths))
+            if not _worth(best, worths):
+                break
+            tags.append(best)
+            worths |= dict.fromkeys(terms(best), 0)
+        return Edit(add_tags=tuple(tags), drop_tags=tuple(dropped))
+
+    def _candidates(self, skill: str) -> tuple[dict[str, float], dict[str, float]]:
+        """Terms with their worth, and phrases with a factor for how near they are to the skill in meaning."""
+        requests, known = self.own.get(skill, []), self.text_of(skill)
+        worths = {
+            term: worth * (_KNOWN_TERM if term in known else 1)
+            for term, worth in self.worths(requests).items()
+        }
+        has = {tag.casefold() for tag in self.router.skill(skill).tags}
+        found = [phrase for phrase in _phrases(requests, _TAG_WORDS) if phrase not in has]
+        shortlist = sorted(found, key=lambda phrase: -_worth(phrase, worths))[:_SHORTLIST]
+        if self.router.settings.keywords_only or not shortlist:
+            return worths, dict.fromkeys(shortlist, 1.0)
+        vectors, centroids = self.router.embed(shortlist)
+        cosines = vectors @ centroids[self.router.skills.row(skill)]
+        fits = np.exp(_MEANING * (cosines - cosines.mean()) / (cosines.std() + 1e-6))
+        return worths, dict(zip(shortlist, fits.tolist(), strict=True))
+
+    def _misleading(self, skill: str) -> list[str]:
+        """Tags that draw others' requests, and none of the skill's own."""
+        own, taken = self.own.get(skill, []), [each.case.request for each in self.taken.get(skill, [])]
+
+        def uses(tag: str, requests: list[str]) -> int:
+            parts = set(terms(tag))
+            return sum(parts <= self.said[request] for request in requests) if parts else 0
+
+        least = 1 if own else 2
+        return [
+            tag for tag in self.router.skill(skill).tags if uses(tag, taken) >= least and not uses(tag, own)
+        ]
+
+
+class Examples(Proposer):
+    def skills(self) -> list[str]:
+        return list(self.missed)
+
+    def edit(self, skill: str, refused: Collection[str]) -> Edit:
+        """A request for several skills is no example of any one."""
+        shared = {request for other in self.own if other != skill for request in self.own[other]}
+        lines = (" ".join(request.split()) for request in self.missed.get(skill, []) if request not in shared)
+        known = {*refused, *self.router.skill(skill).examples}
+        new = [line for line in dict.fromkeys(lines) if len(line) <= _LONGEST_EXAMPLE and line not in known]
+        return Edit(examples=tuple(new[:MOST_LINES]))
+
+
+class Boundaries(Proposer):
+    def skills(self) -> list[str]:
+        return list(self.taken)
+
+    def edit(self, skill: str, refused: Collection[str]) -> Edit:
+        """Phrases of the requests that a skill must not get, in words that it and its requests never use."""
+        requests = [each.case.request for each in self.taken.get(skill, []) if not each.passed]
+        its_own = self.text_of(skill).union(*(self.said[request] for request in self.own.get(skill, [])))
+        worths = {term: worth for term, worth in self.worths(requests).items() if term not in its_own}
+        known, chosen = {*refused, *self.router.skill(skill).not_for}, []
+        for request in requests:
+            found = [phrase for phrase in _phrases([request], _BOUNDARY_WORDS) if phrase not in known]
+            best = max(found, key=lambda phrase: _worth(phrase, worths), default="")
+            if _worth(best, worths):
+                chosen.append(best)
+                worths |= dict.fromkeys(terms(best), 0)
+        return Edit(not_for=tuple(chosen[:MOST_LINES]))
+
+
+def _worth(phrase: str, worths: dict[str, float]) -> float:
+    return sum(worths.get(term, 0) for term in dict.fromkeys(terms(phrase)))
+
+
+def _phrases(requests: Sequence[str], longest: int) -> list[str]:
+    """Without the people and places that only one request names."""
+    openings = [request[:_OPENING] for request in requests]
+    names = Counter(name for text in openings for name in proper_names(text))
+    found = dict.fromkeys(phrase for text in openings for phrase in phrases(text, longest))
+    return [phrase for phrase in found if all(names[word] != 1 for word in phrase.split())]
