@@ -62,7 +62,8 @@ class Answers:
         pointers = _pointers(new, selection.outcome == "unclear")
         output = {"hookSpecificOutput": {"hookEventName": host.event, "additionalContext": pointers}}
         send(ANSWERED + (json.dumps(output).encode() + b"\n" if new else b""))
-        conversation.saw(new)  # only now: a client that gave up has made `send` fail
+        # Only now, since `send` fails where the client gave up; and only those that the budget had room for.
+        conversation.saw(new[: pointers.count("<skill>")])
 
 
 def _event(payload: bytes) -> dict[str, Any]:

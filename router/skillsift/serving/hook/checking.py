@@ -1,7 +1,6 @@
 """The hook fails in silence, so this goes through its steps aloud."""
 
 import os
-import shlex
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
@@ -57,7 +56,7 @@ def _host(host: Host, in_use: list[Flags | None]) -> Iterator[Finding]:
         settings = read_settings(file)
         for hook in installed(host, settings):
             is_own = file == host.user_file()  # a cloned project's flags could name any folder or address
-            in_use.append(tuple(shlex.split(hook.flags)) if is_own or not hook.flags else None)
+            in_use.append(tuple(hook.flags) if is_own or not hook.flags else None)
             if in_use[-1] is None:
                 yield Finding("note", f"To check the hook in {file}, add its flags to this command.")
             if not shutil.which(os.path.expandvars(Path(hook.program).expanduser())):

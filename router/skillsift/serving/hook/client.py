@@ -60,7 +60,8 @@ def ask(verb: str, folder: str, arguments: list[str], payload: bytes = b"", *, s
 
 def resident_name() -> str:
     variables = sorted(each for each in os.environ.items() if each[0].startswith(_SETTINGS + _HOST_FOLDERS))
-    return f"{zlib.crc32(ascii((sys.prefix, __file__, variables)).encode()):08x}"
+    identity = " ".join([sys.prefix, __file__, *map("=".join, variables)])
+    return f"{zlib.crc32(os.fsencode(identity)):08x}"
 
 
 def _read_input() -> bytes:

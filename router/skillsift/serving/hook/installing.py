@@ -1,7 +1,6 @@
 """Putting the hook into a host's settings, and taking it out."""
 
 import difflib
-import re
 import shlex
 import shutil
 import sys
@@ -16,17 +15,11 @@ from skillsift.serving.hook import json_edits
 from skillsift.serving.hook.hosts import HOSTS, MAX_SETTINGS, Host, found
 from skillsift.serving.hook.projects import options
 
-# The whole command, so that a script of the user's that also calls the hook is left alone.
-_OURS = re.compile(
-    r"""(?P<program>'[^']*'|"[^"]*"|[^\s'"]+)(?P<module> -P?m skillsift)? hook"""
-    r"""(?P<flags>(?: (?:'[^']*'|[^'|;&])*)?)"""
-)
-
 
 class Installed(NamedTuple):
     path: tuple[json_edits.Step, ...]  # within the settings
     program: str
-    flags: str
+    flags: list[str]
 
 
 class Change(NamedTuple):
@@ -58,12 +51,11 @@ def install(host: Host, file: Path, flags: Sequence[str]) -> Change:
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict) or not isinstance(hooks.get(host.event, []), list):
         raise InputError(f"'hooks' holds no list under '{host.event}'", "Correct or remove it.", file)
-    words = [*_program(), "hook", *_absolute(flags)]
-    if [(each.program, shlex.split(each.flags)) for each in installed(host, settings)] == [
-        (words[0], words[words.index("hook") + 1 :])
-    ]:
+    program, flags = _program(), list(_absolute(flags))
+    if [(each.program, each.flags) for each in installed(host, settings)] == [(program[0], flags)]:
         return Change(file, before, before.text)
-    group = {"hooks": [{"type": "command", "command": shlex.join(words), "timeout": host.timeout}]}
+    command = shlex.join([*program, "hook", *flags])
+    group = {"hooks": [{"type": "command", "command": command, "timeout": host.timeout}]}
     return Change(file, before, json_edits.appended(remove(host, file).after, ("hooks", host.event), group))
 
 
@@ -79,12 +71,25 @@ def remove(host: Host, file: Path) -> Change:
 def installed(host: Host, settings: dict[str, Any]) -> Iterator[Installed]:
     for group_place, group in enumerate(found(settings, "hooks", host.event)):
         for place, hook in enumerate(found(group, "hooks")):
-            if ours := _OURS.fullmatch(found(hook, "command", kind=str).strip()):
-                program = ours["program"].strip("'\"")
-                if ours["module"] or Path(program).stem == "skillsift":
-                    yield Installed(
-                        ("hooks", host.event, group_place, "hooks", place), program, ours["flags"]
-                    )
+            match _words(found(hook, "command", kind=str)):
+                case [program, "hook", *flags] if Path(program).stem == "skillsift":
+                    pass
+                case [program, "-m" | "-Pm", "skillsift", "hook", *flags]:
+                    pass
+                case _:
+                    continue
+            yield Installed(("hooks", host.event, group_place, "hooks", place), program, flags)
+
+
+def _words(command: str) -> list[str]:
+    """Empty for a pipeline or a list of commands: that is the user's own work, even if it calls the hook."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    try:
+        words = list(lexer)
+    except ValueError:
+        return []
+    return words if all(word.strip(lexer.punctuation_chars) for word in words) else []
 
 
 def _read(file: Path) -> TextFile:
