@@ -1,0 +1,1 @@
+"""What accuracy.py and speed.py are made of."""
