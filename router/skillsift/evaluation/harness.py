@@ -62,7 +62,7 @@ def gather_cases(cases: Cases | None, router: Router | None) -> list[Case]:
     if not found:
         raise InputError("There are no cases", "Name a file of cases; `skillsift cases draft` starts one.")
     for case in found:
-        if case.kind == "positive" and not case.expect:
+        if case.kind == "positive" and not (case.expect or case.reject):
             raise InputError(
                 f"The case {case.request[:60]!r} expects no skill", "Give it `expect` or a `kind`."
             )

@@ -107,7 +107,7 @@ class Plots:
 def _heat_map(names: Sequence[str], cells: Counter[tuple[str, str]]) -> Canvas:
     labels = [one_line(name, _LABEL) for name in names]
     room, side = text_width(labels), _CELL * len(names)
-    left, top = room + 44, 0.7 * room + 66
+    left, top = room + 44, 0.75 * room + 72
     canvas = Canvas(max(left + side + 0.7 * room, 500), top + side + 14)
     worst = max((times for (expected, first), times in cells.items() if expected != first), default=1)
     for (row, expected), (column, first) in product(enumerate(names), repeat=2):
