@@ -102,7 +102,7 @@ class Findings(Sequence[Finding]):
         return f"{skills}: {', '.join(found)}"
 
     def worst(self, count: int) -> list[Finding]:
-        """The first `count`, but with rules of one severity taking turns, so that no rule hides the others."""
+        """The first `count`, with rules of one severity taking turns, so that no rule hides the others."""
         seen: Counter[tuple[str, str]] = Counter()
         turns = []
         for place, finding in enumerate(self):

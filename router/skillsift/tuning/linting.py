@@ -21,7 +21,7 @@ _FEWEST_HOLDERS, _COMMON_SHARE, _ALWAYS_COMMON = 4, 1 / 3, 100  # skills that ho
 def lint(
     router: Router, cases: Cases | None = None, *, names: Iterable[str] = (), ignore: Iterable[str] = ()
 ) -> Findings:
-    """What is wrong with a library, or with the skills in `names`. `cases` only show which skills have some."""
+    """What is wrong with a library, or the skills in `names`. `cases` only show which skills have some."""
     ignored = {ignore} if isinstance(ignore, str) else set(ignore)
     for rule in ignored - RULES.keys():
         raise InputError(f"{rule!r} is not a rule", did_you_mean(rule, RULES) or f"Use: {', '.join(RULES)}.")

@@ -11,7 +11,7 @@ from skillsift.catalog.overlay import Edit
 from skillsift.encoding.terms import terms
 from skillsift.evaluation.decision import Decision
 from skillsift.routing.router import Router
-from skillsift.tuning.phrases import phrases, proper_names
+from skillsift.tuning.phrases import phrases
 
 MOST_TAGS = 5
 MOST_LINES = 3  # examples, and likewise not-for phrases
@@ -21,6 +21,8 @@ _BOUNDARY_WORDS = 3
 _SHORTLIST = 24  # phrases of one skill that are embedded
 _KNOWN_TERM = 0.5  # of a new term's worth, for one that the skill has already
 _MEANING = 0.3
+_NEARER_SKILLS = 0.1  # the share of the library that may be nearer to a tag than its own skill is
+_FEWEST_MISLED = 2  # requests, before a tag is dropped
 _LONGEST_EXAMPLE = 200  # characters
 _OPENING = 1000  # characters of a request that phrases are taken from
 
@@ -38,7 +40,6 @@ class Proposer:
                 self._note(decision)
         self.said = {each.case.request: set(terms(each.case.request[:_OPENING])) for each in decisions}
         self._requests_with = Counter(term for said in self.said.values() for term in said)
-        self.text_of = cache(self._text_of)
 
     def skills(self) -> list[str]:
         """Those that the failing cases call for an edit of."""
@@ -46,6 +47,19 @@ class Proposer:
 
     def edit(self, skill: str, refused: Collection[str]) -> Edit:
         raise NotImplementedError
+
+    def text_of(self, skill: str) -> str:
+        library = self.router.skills
+        fields = library.document(library.row(skill)).fields()
+        return f"{fields.name} {fields.description} {fields.tags} {fields.examples}"
+
+    def words_of(self, skill: str, text: str) -> set[str]:
+        """The terms of the text, and of the requests that need the skill."""
+        return set(terms(text)).union(*(self.said[request] for request in self.own.get(skill, [])))
+
+    def uses(self, phrase: str, requests: Sequence[str]) -> int:
+        parts = set(terms(phrase))
+        return sum(parts <= self.said[request] for request in set(requests))
 
     def worths(self, requests: Sequence[str]) -> dict[str, float]:
         """A term is worth more as it recurs in these requests, and is rare in the others."""
@@ -66,11 +80,6 @@ class Proposer:
             is_judged = case.expect or decision.is_off_topic or not decision.is_clear
             if is_judged:
                 self.taken[decision.selected[0]].append(decision)
-
-    def _text_of(self, skill: str) -> set[str]:
-        library = self.router.skills
-        fields = library.document(library.row(skill)).fields()
-        return set(terms(f"{fields.name} {fields.description} {fields.tags} {fields.examples}"))
 
 
 class Tags(Proposer):
@@ -97,7 +106,7 @@ class Tags(Proposer):
 
     def _candidates(self, skill: str) -> tuple[dict[str, float], dict[str, float]]:
         """Terms with their worth, and phrases with a factor for how near they are to the skill in meaning."""
-        requests, known = self.own.get(skill, []), self.text_of(skill)
+        requests, known = self.own.get(skill, []), set(terms(self.text_of(skill)))
         worths = {
             term: worth * (_KNOWN_TERM if term in known else 1)
             for term, worth in self.worths(requests).items()
@@ -108,21 +117,25 @@ class Tags(Proposer):
         if self.router.settings.keywords_only or not shortlist:
             return worths, dict.fromkeys(shortlist, 1.0)
         vectors, centroids = self.router.embed(shortlist)
-        cosines = vectors @ centroids[self.router.skills.row(skill)]
-        fits = np.exp(_MEANING * (cosines - cosines.mean()) / (cosines.std() + 1e-6))
-        return worths, dict(zip(shortlist, fits.tolist(), strict=True))
+        cosines = vectors @ centroids.T
+        own = cosines[:, self.router.skills.row(skill)]
+        fits = np.exp(_MEANING * (own - own.mean()) / (own.std() + 1e-6))
+        is_near = (cosines > own[:, None]).mean(axis=1) <= _NEARER_SKILLS
+        # Jargon means nothing to a model, but proves itself by recurring.
+        return worths, {
+            phrase: fit
+            for phrase, fit, near in zip(shortlist, fits.tolist(), is_near, strict=True)
+            if near or self.uses(phrase, requests) > 1
+        }
 
-    def _misleading(self, skill: str) -> list[str]:
-        """Tags that draw others' requests, and none of the skill's own."""
-        own, taken = self.own.get(skill, []), [each.case.request for each in self.taken.get(skill, [])]
-
-        def uses(tag: str, requests: list[str]) -> int:
-            parts = set(terms(tag))
-            return sum(parts <= self.said[request] for request in requests) if parts else 0
-
-        least = 1 if own else 2
+    def _misleading(self, name: str) -> list[str]:
+        """Tags that draw others' requests, and are in neither the skill's description nor its requests."""
+        skill, taken = self.router.skill(name), [each.case.request for each in self.taken.get(name, [])]
+        borne_out = self.words_of(name, f"{skill.name} {skill.description} {skill.when_to_use}")
         return [
-            tag for tag in self.router.skill(skill).tags if uses(tag, taken) >= least and not uses(tag, own)
+            tag
+            for tag in skill.tags
+            if not borne_out.issuperset(terms(tag)) and self.uses(tag, taken) >= _FEWEST_MISLED
         ]
 
 
@@ -146,7 +159,7 @@ class Boundaries(Proposer):
     def edit(self, skill: str, refused: Collection[str]) -> Edit:
         """Phrases of the requests that a skill must not get, in words that it and its requests never use."""
         requests = [each.case.request for each in self.taken.get(skill, []) if not each.passed]
-        its_own = self.text_of(skill).union(*(self.said[request] for request in self.own.get(skill, [])))
+        its_own = self.words_of(skill, self.text_of(skill))
         worths = {term: worth for term, worth in self.worths(requests).items() if term not in its_own}
         known, chosen = {*refused, *self.router.skill(skill).not_for}, []
         for request in requests:
@@ -163,8 +176,4 @@ def _worth(phrase: str, worths: dict[str, float]) -> float:
 
 
 def _phrases(requests: Sequence[str], longest: int) -> list[str]:
-    """Without the people and places that only one request names."""
-    openings = [request[:_OPENING] for request in requests]
-    names = Counter(name for text in openings for name in proper_names(text))
-    found = dict.fromkeys(phrase for text in openings for phrase in phrases(text, longest))
-    return [phrase for phrase in found if all(names[word] != 1 for word in phrase.split())]
+    return phrases([request[:_OPENING] for request in requests], longest)

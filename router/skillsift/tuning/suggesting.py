@@ -115,10 +115,11 @@ class _Tuning:
             self.whole, self.calibration = _Run(router, decide_again(router, self.start)), best
 
     def _accepts(self, kind: str, routers: list[Router]) -> bool:
-        """A kind of suggestion is withheld if it does more harm than good on unseen cases."""
+        """A kind of suggestion is withheld if it loses unseen cases, and wins no more than it loses."""
         unseen = self._held_out(routers)
-        is_kept = bool(merits(unseen).sum() >= merits(self.unseen).sum())
-        self.steps.append(Step(kind, is_kept, Diff(self.unseen, unseen)))
+        gain = Diff(self.unseen, unseen)
+        is_kept = not gain.lost or bool(merits(unseen).sum() > merits(self.unseen).sum())
+        self.steps.append(Step(kind, is_kept, gain))
         if is_kept:
             self.unseen = unseen
         return is_kept

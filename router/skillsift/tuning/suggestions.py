@@ -54,7 +54,7 @@ class Suggestions:
         return planned
 
     def evidence(self) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
-        """A table's header and rows: each kind's gain in points on unseen cases, then that of all together."""
+        """A table's header and rows: each kind's gain in points on unseen cases, then that of all."""
         measures = [name for name in _MEASURES if name in self.gain.metrics]
 
         def row(title: str, gain: Diff) -> tuple[str, ...]:
@@ -74,9 +74,10 @@ class Suggestions:
             )
         hit1 = self.gain.metrics.get("hit1")
         unseen = f"hit1 goes from {hit1.before:.1f} to {hit1.after:.1f}, and " if hit1 else ""
+        split = f"{len(self.gain.won):,} are won and {len(self.gain.lost):,} lost"
         verdict = "is more than chance" if self.gain.significant else "could be chance"
         return (
-            f"On unseen cases, {unseen}{len(self.gain.won):,} won against {len(self.gain.lost):,} lost {verdict}. "
+            f"On unseen cases, {unseen}{split}, which {verdict}. "
             f"On the {total:,} cases that it learned from, failures go from {before:,} to {after:,}."
         )
 

@@ -52,6 +52,7 @@ class _Draft:
     def __init__(self, proposer: Proposer) -> None:
         self.proposer = proposer
         self.refused: defaultdict[str, set[str]] = defaultdict(set)
+        self.guarded: set[str] = set()  # skills that are edited so as not to lose a case to others' edits
         self.by_skill = {skill: proposer.edit(skill, ()) for skill in proposer.skills()}
 
     def edits(self) -> Edits:
@@ -59,11 +60,12 @@ class _Draft:
 
     def mend(self, lost: list[Change]) -> None:
         """Help the skill that lost a case, if it has had no help; else take back what drew the case away."""
-        edits, tried, blamed = self.edits(), set(self.by_skill), {}
+        edits, tried, blamed = self.edits(), {*self.by_skill, *self.guarded}, {}
         for _, after in lost:
             case = after.case
             if unhelped := [skill for skill in case.expect if skill not in tried]:
-                self.by_skill |= {skill: self.proposer.edit(skill, ()) for skill in unhelped}
+                self.by_skill |= {skill: self.proposer.edit(skill, self.refused[skill]) for skill in unhelped}
+                self.guarded.update(unhelped)
                 continue
             rivals = [skill for skill in after.ranked if skill not in case.expect]
             # Where no edited skill is near, the edits have shifted how rare the request's words are.
@@ -75,10 +77,10 @@ class _Draft:
             self.by_skill[skill] = self.proposer.edit(skill, refused) if len(refused) <= _TRIES else Edit()
 
     def drop_idle(self, won: list[Change]) -> bool:
-        """Ruling things out is a claim about the skill, so it must win a case. Says whether any did not."""
-        beaten = {change.before.selected[0] for change in won if change.before.selected}
-        idle = [skill for skill, edit in self.edits().items() if edit.not_for and skill not in beaten]
-        self.by_skill |= dict.fromkeys(idle, Edit())
+        """Give up the edits that win no case and guard none, and say whether there were any."""
+        useful = {name for before, _ in won for name in (*before.case.expect, *before.selected[:1])}
+        idle = self.edits().keys() - useful - self.guarded
+        self.by_skill = {skill: edit for skill, edit in self.by_skill.items() if skill not in idle}
         return bool(idle)
 
 
