@@ -1,7 +1,7 @@
 """skillsift mcp"""
 
 from skillsift.cli.options import DEFAULT_LIBRARY, Library
-from skillsift.cli.serve import LOOPBACK, AllowRun, Host, RoleName, needing_extra
+from skillsift.cli.serve import LOOPBACK, AllowRun, Host, RoleName, needing_extra, stopping_cleanly
 from skillsift.serving.roles import DEFAULT_ROLE, Policy
 
 
@@ -23,10 +23,11 @@ def command(
     policy = Policy.of(library.settings(), role, run=allow_run)
     with needing_extra("mcp"):
         from skillsift.serving.mcp.server import serve_http, serve_stdio
-    if http or host != LOOPBACK or port is not None:
-        serve_http(library.router, policy, host, 8766 if port is None else port)
-    else:
-        serve_stdio(library.router, policy, _user_name() if policy.role().run else None)
+    with stopping_cleanly():
+        if http or host != LOOPBACK or port is not None:
+            serve_http(library.router, policy, host, 8766 if port is None else port)
+        else:
+            serve_stdio(library.router, policy, _user_name() if policy.role().run else None)
 
 
 def _user_name() -> str | None:

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from skillsift.cli.options import DEFAULT_LIBRARY, Library
 from skillsift.errors import InputError
+from skillsift.serving.live import leave_if_busy
 from skillsift.serving.roles import DEFAULT_ROLE, Policy
 
 Host = Annotated[
@@ -39,7 +40,18 @@ def command(
     policy = Policy.of(library.settings(), role, feedback=allow_feedback, run=allow_run)
     with needing_extra("serve"):
         from skillsift.serving.http.app import serve
-    serve(library.router, policy, host, port)
+    with stopping_cleanly():
+        serve(library.router, policy, host, port)
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        leave_if_busy(130)
+        raise
+    leave_if_busy(0)
 
 
 @contextmanager

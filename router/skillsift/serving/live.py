@@ -1,6 +1,7 @@
 """A router for a process that stays: it loads in the background, and then follows its files."""
 
 import logging
+import os
 import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _TICK = 0.5  # seconds
 _IDLE_SHARE = 0.003  # of one core, for scans that no event asked for
+_THREAD = "skillsift-live"
 _RETRY = 2.0  # seconds before a failed load is tried again
 
 _log = logging.getLogger("skillsift")
@@ -48,7 +50,7 @@ class LiveRouter:
     def close(self) -> None:
         self._closed.set()
         if self._follower:
-            self._follower.join()
+            self._follower.join(2)  # no longer: a reload may be embedding a whole library
 
     def __enter__(self) -> Self:
         return self
@@ -59,7 +61,7 @@ class LiveRouter:
     def _start(self) -> "Router":
         router = self._load()
         router.warm()
-        follower = threading.Thread(target=self._follow, args=(router,), name="skillsift-reload", daemon=True)
+        follower = threading.Thread(target=self._follow, args=(router,), name=_THREAD, daemon=True)
         follower.start()
         self._follower = follower
         return router
@@ -85,6 +87,15 @@ class LiveRouter:
         return changed
 
 
+def leave_if_busy(status: int) -> None:
+    """End the process now if a load or reload is under way: a usual shutdown aborts in its native code.
+
+    Nothing is lost, as an index is written atomically.
+    """
+    if any(thread.name == _THREAD for thread in threading.enumerate()):
+        os._exit(status)
+
+
 class _Background:
     """Work that runs in a thread of its own, one attempt at a time."""
 
@@ -102,9 +113,7 @@ class _Background:
                 return last
             future = self._future = Future()
             future.set_running_or_notify_cancel()  # so that no impatient caller can cancel it for the others
-            threading.Thread(
-                target=self._run, args=(work, future), name="skillsift-load", daemon=True
-            ).start()
+            threading.Thread(target=self._run, args=(work, future), name=_THREAD, daemon=True).start()
             return future
 
     def _run(self, work: Callable[[], "Router"], future: "Future[Router]") -> None:
@@ -128,21 +137,19 @@ def _ticks(router: "Router", closed: threading.Event) -> Iterator[bool]:
     roots = [Path(root) for root in router._sources.roots]
     owned = stamps(router.settings)
     while not closed.is_set():
-        watched = _identities(roots)
-        with closing(_events([root for root in roots if root.is_dir()], closed)) as events:
+        watched = list(map(_identity, roots))
+        with closing(
+            _events([root for root in roots if root.is_dir()], router.settings.log, closed)
+        ) as events:
             for count, changed in enumerate(events):
                 before, owned = owned, stamps(router.settings)
                 yield changed or owned != before or not count  # an edit may come before the watch does
-                if _identities(roots) != watched:
+                if list(map(_identity, roots)) != watched:
                     break
 
 
-def _identities(roots: list[Path]) -> list[object]:
-    """Differs once a root has been replaced, as by a deployment that moves a link."""
-    return [_identity(root) for root in roots]
-
-
 def _identity(root: Path) -> object:
+    """Differs once a root has been replaced, as by a deployment that moves a link."""
     try:
         status = root.stat()
         return status.st_ino, root.is_dir() or status.st_ctime_ns
@@ -150,24 +157,27 @@ def _identity(root: Path) -> object:
         return None
 
 
-def _events(folders: list[Path], closed: threading.Event) -> Generator[bool, None, None]:
+def _events(folders: list[Path], log: Path | None, closed: threading.Event) -> Generator[bool, None, None]:
     import watchfiles
 
     if folders:
         try:
-            yield from map(
-                bool,
-                watchfiles.watch(
-                    *folders,
-                    watch_filter=None,
-                    debounce=300,
-                    rust_timeout=int(_TICK * 1000),
-                    yield_on_timeout=True,
-                    stop_event=closed,
-                    ignore_permission_denied=True,
-                ),
-            )
+            for changes in watchfiles.watch(
+                *folders,
+                watch_filter=None,
+                debounce=300,
+                rust_timeout=int(_TICK * 1000),
+                yield_on_timeout=True,
+                stop_event=closed,
+                ignore_permission_denied=True,
+            ):
+                yield any(_matters(Path(path), log) for _, path in changes)
         except (OSError, RuntimeError) as error:  # such as the system's limit on watches
             _log.warning("The skills cannot be watched, and are scanned twice a second instead (%s)", error)
     while not closed.wait(_TICK):
         yield bool(folders)
+
+
+def _matters(path: Path, log: Path | None) -> bool:
+    """The decision log may lie in a root, and it and its lock change with every request."""
+    return log is None or path.name not in (log.name, f".{log.name}.lock")

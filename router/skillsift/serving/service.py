@@ -9,6 +9,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from skillsift.encoding.runtime import usable_cores
+from skillsift.errors import InputError
 from skillsift.index.library import Library
 from skillsift.routing.access import Access, Eligibility
 from skillsift.routing.router import Router
@@ -89,7 +90,11 @@ class Service:
 
     async def read_result(self, client: Client, result_id: str, offset: int) -> dict[str, Any]:
         caller = _caller(client)
-        return await self.answer(lambda _: self._runner.read(result_id, caller, offset=offset))
+        runner = await self.answer(lambda _: self._runner)
+        try:
+            return await self.answer(lambda _: runner.read(result_id, caller, offset=offset))
+        except InputError as error:
+            raise Refusal("not_found", error.problem.cause, error.problem.remedy) from None
 
     @cached_property
     def _runner(self) -> "Runner":

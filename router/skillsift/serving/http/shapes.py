@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from skillsift.catalog.skill import Status, Tier
 from skillsift.routing.access import Access
@@ -15,7 +15,9 @@ from skillsift.serving.refusal import Kind
 MAX_BATCH = 256
 
 Names = Annotated[list[Annotated[str, Field(max_length=500)]], Field(max_length=256)]
-History = Annotated[list[str], Field(description="The user's earlier requests, oldest first.")]
+History = Annotated[
+    list[str], Field(max_length=1000, description="The user's earlier requests, oldest first.")
+]
 
 
 class _Body(BaseModel):
@@ -43,6 +45,12 @@ class Routing(_Body):
     """The most tokens for that block."""
     tools: Api | None = None
     """Add tool definitions in this format."""
+
+    @field_validator("k", "budget", mode="before")
+    @classmethod
+    def _whole(cls, value: object) -> object:
+        """To JSON Schema, and to languages with one kind of number, 3.0 is an integer."""
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
     @property
     def access(self) -> Access:

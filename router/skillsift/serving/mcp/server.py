@@ -4,6 +4,7 @@ import json
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from importlib.metadata import version
+from inspect import getdoc
 from typing import Annotated, Any
 
 from mcp.extensions.skills.catalog import SkillCatalog
@@ -74,7 +75,7 @@ def mcp_server(service: Service, local: Client | None = None) -> MCPServer:
     )
     read_only = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in (tools.find_skills, tools.read_skill):
-        server.add_tool(tools.explained(tool), annotations=read_only)
+        server.add_tool(tools.explained(tool), description=getdoc(tool), annotations=read_only)
     if any(role.run for role in ([local.role] if local else service.policy.roles.values())):
         server.add_tool(tools.explained(tools.run_skill))
         server.add_tool(tools.explained(tools.read_result), annotations=read_only)
@@ -93,7 +94,8 @@ class _Tools:
         request: Annotated[str, Field(description="What the user wants done, in their own words.")],
         k: Annotated[int, Field(ge=1, le=50, description="The most skills to return.")] = 5,
         history: Annotated[
-            tuple[str, ...], Field(description="For a follow-up: the user's earlier requests, oldest first.")
+            tuple[str, ...],
+            Field(max_length=1000, description="For a follow-up: the user's earlier requests, oldest first."),
         ] = (),
     ) -> dict[str, Any]:
         """Find the skills that a task needs, best first. If the outcome is "none", go on without a skill.
