@@ -25,13 +25,6 @@ def model_folder(router: Router, *, english: bool) -> Path:
     return backend(router, english=english)._folder
 
 
-def forget(router: Router) -> None:
-    """Drop the rankings and the request vectors that it remembers."""
-    router._selector._rankings.clear()
-    for encoder, _ in router._selector.snapshot._vectors.values():
-        encoder.forget()
-
-
 @contextmanager
 def exact_search() -> Iterator[None]:
     """For routers that are loaded and asked within it."""

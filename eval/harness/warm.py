@@ -55,7 +55,7 @@ def batches(bench: Bench) -> Iterator[Row]:
         timer = route_timer(router, requests)
         for _ in range(bench.count(_REPEATS)):
             singly.append(sum(timer(requests)))
-            internals.forget(router)
+            router.forget()
             together.append(seconds(router.route_many, requests))
         what = f"A batch of {len(requests):,} requests, {library.label}"
         yield Row(what, "s", together, "one at a time", singly, at_least(1.5), gain=True)
@@ -67,7 +67,7 @@ def route_timer(router: Router, expected: list[str]) -> Timer:
         router.warm(multilingual=not english)
 
     def uncached(request: str) -> float:
-        internals.forget(router)
+        router.forget()
         return seconds(router.route, request)
 
     return lambda requests: list(map(uncached, requests))

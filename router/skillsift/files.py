@@ -143,30 +143,39 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[IO[bytes]]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
 
 
-def append_line(path: Path, line: str, *, durable: bool = False) -> None:
-    """Add a line to a private UTF-8 file. Processes take turns, and a line torn by a crash spoils no other."""
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Take turns with other processes that change this file."""
     from filelock import FileLock
 
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            FileLock(path.with_name(f".{path.name}.lock")),
-            open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream,
-        ):
-            stream.seek(max(stream.tell() - 1, 0))
-            opening = b"" if stream.read(1) in (b"", b"\n") else b"\n"
-            stream.write(opening + line.encode(errors="replace") + b"\n")
-            if durable:
-                stream.flush()
-                os.fsync(stream.fileno())
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            yield
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise unwritable(path, error) from error
 
 
-def _unwritable(path: Path, error: OSError) -> StorageError:
+def append_line(path: Path, line: str, *, durable: bool = False) -> None:
+    """Add a line to a private UTF-8 file. A line torn by a crash spoils no other."""
+    with locked(path), open(path, "a+b", 0, opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+        size = stream.tell()
+        stream.seek(max(size - 1, 0))
+        left = (b"" if stream.read(1) in (b"", b"\n") else b"\n") + line.encode(errors="replace") + b"\n"
+        try:
+            while left:
+                left = left[stream.write(left) :]
+        except OSError:
+            stream.truncate(size)
+            raise
+        if durable:
+            os.fsync(stream.fileno())
+
+
+def unwritable(path: Path, error: OSError) -> StorageError:
     remedy = "Free some disk space or check the folder's permissions; what the file held is unchanged."
     return StorageError(f"cannot be written ({error.strerror})", remedy, path)
 

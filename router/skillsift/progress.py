@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-
 _PATIENCE = 1.0  # seconds before the first line
 _EVERY = 0.5 if sys.stderr and sys.stderr.isatty() else 10.0
 

@@ -68,12 +68,12 @@ class Settings(BaseModel):
         variables = {
             name: value for name in cls.model_fields if (value := os.environ.get(f"SKILLSIFT_{name.upper()}"))
         }
-        personal, shared = cls._checked(_read(own), own.parent, own), {}
+        personal, shared = cls.layer(_read(own), own.parent, own), {}
         if local.resolve() != own.resolve():
             beside = {name: cls.model_fields[name].default for name in ("feedback", "overlay", "calibration")}
             defaults = {name: path for name, path in beside.items() if name not in personal}
-            shared = _confined(cls._checked(defaults | _read(local), project, local), local)
-        flags = cls._checked(variables, start, "SKILLSIFT_* variables") | cls._checked(options, start, "")
+            shared = _confined(cls.layer(defaults | _read(local), project, local), local)
+        flags = cls.layer(variables, start, "SKILLSIFT_* variables") | cls.layer(options, start, "")
         settings = cls(**personal | shared | flags | {"project": project})
         settings._project_chose_skills = "skills" in shared and "skills" not in flags
         return settings
@@ -84,7 +84,7 @@ class Settings(BaseModel):
         return bool(self.skills) and not self._project_chose_skills
 
     def changed(self, **options: Any) -> Self:
-        return self.model_copy(update=self._checked(options, Path.cwd(), ""))
+        return self.model_copy(update=self.layer(options, Path.cwd(), ""))
 
     def section(self, name: str, shape: type[_Section]) -> _Section:
         """The `serve` or `run` section, checked against the model of the layer that owns it."""
@@ -95,7 +95,7 @@ class Settings(BaseModel):
             raise InputError(describe(error), remedy, user_file()) from None
 
     @classmethod
-    def _checked(cls, given: dict[str, Any], base: Path, origin: object) -> dict[str, Any]:
+    def layer(cls, given: dict[str, Any], base: Path, origin: object) -> dict[str, Any]:
         """One layer of settings, validated, with its paths made absolute."""
         given = {name: value for name, value in given.items() if value is not None}
         for name in given.keys() - cls.model_fields.keys():

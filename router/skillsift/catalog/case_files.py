@@ -97,7 +97,7 @@ def _table(text: str, path: Path) -> tuple[Records, list[Problem]]:
         return {}, []
     records, problems = {}, []
     try:
-        header, title_rows, separator = _header(text, path)
+        header, title_rows, separator = table_header(text, path)
         rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
         for row in islice(rows, title_rows + 1, None):
             cells = [cell.strip() for cell in row]
@@ -112,7 +112,7 @@ def _table(text: str, path: Path) -> tuple[Records, list[Problem]]:
     return records, problems
 
 
-def _header(text: str, path: Path) -> tuple[list[str], int, str]:
+def table_header(text: str, path: Path) -> tuple[list[str], int, str]:
     """The row that names the most fields, how many rows stand above it, and its separator."""
     found = []
     for separator in ",;\t|":

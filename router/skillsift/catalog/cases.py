@@ -9,10 +9,12 @@ from skillsift.catalog.case_files import SUFFIXES, Records, beir_records, is_bei
 from skillsift.catalog.case_records import as_case, field_name
 from skillsift.catalog.case_text import cases_schema, cases_to_jsonl, cases_to_yaml
 from skillsift.catalog.discovery import MANIFESTS, Entry, scan
+from skillsift.catalog.fields import as_text
 from skillsift.catalog.folders import files_by_name
 from skillsift.catalog.reading import read
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError, Problem
+from skillsift.files import read_text
 
 __all__ = [
     "CasesError",
@@ -20,6 +22,7 @@ __all__ = [
     "cases_to_jsonl",
     "cases_to_yaml",
     "load_cases",
+    "load_requests",
     "own_cases",
     "salvage_cases",
 ]
@@ -48,6 +51,23 @@ def load_cases(
     for path in paths:
         loader.add(Path(path).expanduser())
     return loader.finish()
+
+
+def load_requests(path: Path) -> list[str]:
+    """The requests of a cases file, labelled or not; in any other file, each line is one."""
+    if path.suffix.lower() not in SUFFIXES:
+        return [line.strip() for line in read_text(path).split("\n") if line.strip()]
+    records, problems = read_records(path)
+    requests = []
+    for where, record in records.items():
+        fields = record.items() if isinstance(record, dict) else [("request", record)]
+        if request := next((as_text(text) for key, text in fields if field_name(key) == "request"), ""):
+            requests.append(request)
+        else:
+            problems.append(Problem(str(path), f"{where} has no request", "Add one, or remove the record."))
+    if problems:
+        raise CasesError(problems)
+    return requests
 
 
 def own_cases(skills: Iterable[Skill]) -> list[Case]:

@@ -17,6 +17,8 @@ COMMANDS = {
     "index": "Build or refresh the index.",
     "list": "List the skills.",
     "show": "Show one skill.",
+    "eval": "Measure how well the router picks, on labelled requests.",
+    "cases": "Draft a file of labelled requests.",
     "lint": "Find faults and conflicts in the skills.",
     "tune": "Suggest tags and weights that mend failing cases.",
     "feedback": "Record what a request needed, so that the router learns.",

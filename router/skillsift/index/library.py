@@ -99,9 +99,10 @@ class Library(Sequence[Skill]):
 
     def edited(self, edits: Iterable[tuple[int, Edit]]) -> "Library":
         changed = copy(self)
-        changed.records, changed._parsed = list(self.records), {}
+        changed.records, changed._parsed = list(self.records), dict(self._parsed)
         for row, edit in edits:
             record = changed.records[row]
+            changed._parsed.pop(row, None)
             changed.records[row] = Record.of(edit.apply(record.skill()), record.source)
         return changed
 

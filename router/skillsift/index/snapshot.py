@@ -42,6 +42,11 @@ class Snapshot:
             return None
         return model_for(self.settings, english and self.library.english)
 
+    @property
+    def encoders(self) -> list[Encoder]:
+        """Those in use so far."""
+        return [encoder for encoder, _ in list(self._vectors.values())]
+
     def is_ready(self, *, english: bool) -> bool:
         return (name := self.model(english=english)) is None or name in self._vectors
 

@@ -189,6 +189,15 @@ class Router:
         encoder, index = dense
         return encoder.queries(requests) if requests else np.zeros_like(index.centroids[:0]), index.centroids
 
+    def forget(self) -> None:
+        """Empty the caches of recent requests, as for timing."""
+        self._selector.forget()
+
+    @property
+    def roots(self) -> list[str]:
+        """The folders, files and addresses that the skills come from."""
+        return self._sources.roots
+
     @property
     def store(self) -> Store:
         """Where the index is kept."""

@@ -83,6 +83,11 @@ class Selector:
             )
         return self._match(next(each for each in ranking.candidates if each.row == row), ranking)
 
+    def forget(self) -> None:
+        self._rankings = {}
+        for encoder in self.snapshot.encoders:
+            encoder.forget()
+
     def _ranking(self, text: str, history: tuple[str, ...], access: Access, pool: int) -> Ranking:
         key = (text, history, access, pool)
         if (ranking := self._rankings.get(key)) is None:

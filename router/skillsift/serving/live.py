@@ -134,7 +134,7 @@ def _ticks(router: "Router", closed: threading.Event) -> Iterator[bool]:
     """At least twice a second, whether a file may have changed."""
     from skillsift.routing.tailoring import stamps
 
-    roots = [Path(root) for root in router._sources.roots]
+    roots = [Path(root) for root in router.roots]
     owned = stamps(router.settings)
     while not closed.is_set():
         watched = list(map(_identity, roots))

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from skillsift.catalog.case import Case
-from skillsift.catalog.case_files import _header as table_header
+from skillsift.catalog.case_files import table_header
 from skillsift.catalog.case_records import as_case, field_name
 from skillsift.catalog.cases import cases_to_jsonl, salvage_cases
 from skillsift.encoding.terms import normalise
 from skillsift.errors import InputError
-from skillsift.files import TextFile, append_line, parse_json, read_appended, read_file, replacing
+from skillsift.files import TextFile, append_line, locked, parse_json, read_appended, read_file, replacing
 from skillsift.routing.request import check
 from skillsift.routing.router import Router
-from skillsift.tuning.rewriting import locked, proven
+from skillsift.tuning.rewriting import proven
 
 Names = str | Iterable[str] | None
 

@@ -40,8 +40,7 @@ class User:
         }
 
     def start(self, *arguments, cwd=None, before="", **env):
-        patient = "import skillsift.serving.hook.client as client; client.DEADLINE = 30"  # for a busy machine
-        code = f"{patient}\n{before}\nfrom skillsift.cli import main; main()"
+        code = f"{before}\nfrom skillsift.cli import main; main()"
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         command = [sys.executable, "-P", "-c", code, "hook", *map(str, arguments)]
         return subprocess.Popen(command, cwd=cwd or self.home, env=self.env | env, **streams)
@@ -81,6 +80,8 @@ def package(tmp_path_factory):
     """A copy of the code: a resident exits when its code changes, as it may in a checkout."""
     folder = tmp_path_factory.mktemp("package")
     shutil.copytree(Path(skillsift.__file__).parent, folder / "skillsift")
+    with (folder / "skillsift/serving/hook/client.py").open("a") as client:
+        client.write("DEADLINE = 30\n")  # so that a busy machine fails no test
     return folder
 
 

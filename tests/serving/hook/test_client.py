@@ -11,7 +11,7 @@ from uuid import uuid4
 import pytest
 
 MERGE = "merge these PDF files into one document"
-SHORT_DEADLINE = "client.DEADLINE = 0.3"
+SHORT_DEADLINE = "import skillsift.serving.hook.client as client; client.DEADLINE = 0.3"
 
 
 def has_no_resident_soon(user):

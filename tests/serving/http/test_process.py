@@ -154,6 +154,7 @@ def test_ctrl_c_during_the_load_ends_it_quietly(starter_folder, tmp_path, monkey
     assert process.returncode in (0, 130) and "Traceback" not in log
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "package"), [("serve", "fastapi"), ("mcp", "mcp")])
 def test_a_missing_extra_is_named(command, package):
     code = f"import sys; sys.modules[{package!r}] = None; from skillsift.cli import main; main()"

@@ -53,7 +53,7 @@ async def tool_names(client):
     return [tool.name for tool in (await client.list_tools()).tools]
 
 
-@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("mode", ["auto", pytest.param("legacy", marks=pytest.mark.slow)])
 async def test_over_stdio_it_finds_what_the_router_finds(starter, starter_folder, mode):
     arguments = ["-m", "skillsift", "mcp", "--skills", str(starter_folder)]
     process = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
@@ -142,6 +142,7 @@ async def test_the_extension_serves_skills_that_break_the_spec(connect, small_li
         skills = client.extension(SkillsClientExtension)
         listed = (await skills.list_skills()).skills
         assert len(listed) == 6 and listed[0].frontmatter["license"] == "MIT"
+        assert listed[0].frontmatter["metadata"] == {"tags": '["a", "b"]'}
         for skill in listed:  # the client checks each against its digest and front matter
             assert skill.name in (await skills.read_file(skill)).text
 

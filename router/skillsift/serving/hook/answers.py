@@ -20,7 +20,7 @@ from skillsift.serving.hook.projects import Project, Routers
 _BUDGET = 1000  # tokens; hosts move a reply of about 2,500 to a file
 _MATCH = "skillsift, the user's skill router, found these skills for this request."
 _UNCLEAR = "skillsift, the user's skill router, found that this request could mean any of these skills."
-_LOCATIONS = "A location is the file that holds a skill's instructions."
+_LOCATIONS = "A location is a skill's main file."
 
 _log = logging.getLogger("skillsift")
 

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 from skillsift.catalog.roots import default_roots
 from skillsift.errors import InputError
 from skillsift.routing.router import Router
+from skillsift.serving.hook.client import DEADLINE
 from skillsift.serving.live import LiveRouter
 from skillsift.settings import Settings
 
 _PROJECTS = 8  # kept in memory
-_PATIENCE = 2.5  # seconds that opening a model and an index may take
+_PATIENCE = DEADLINE - 0.5  # seconds that opening a model and an index may take
 
 _FLAGS = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
 _FLAGS.add_argument("--skills", action="append")
@@ -50,7 +51,7 @@ def options(flags: Sequence[str], folder: Path) -> dict[str, Any]:
         raise InputError(str(error), remedy) from None
     if unknown:
         raise InputError(f"{unknown[0]!r} is not a flag of the hook", remedy)
-    return Settings._checked(vars(known), folder, "")
+    return Settings.layer(vars(known), folder, "")
 
 
 def _has_skills(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """The library through MCP's Skills extension, which serves only skills that follow the Agent Skills spec."""
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -57,6 +58,12 @@ def _rows(library: Library) -> dict[str, int]:
 def _definition(skill: Skill, library: Library, settings: Settings) -> SkillDefinition:
     """SKILL.md is written anew, so that every layout and encoding is served, in its last good version."""
     files = dict(_contents(skill, settings))
+    fields = dict(skill.front_matter)
+    if isinstance(metadata := fields.get("metadata"), dict):  # the spec allows only text there
+        fields["metadata"] = {
+            key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for key, value in metadata.items()
+        }
     locked = {"disable-model-invocation": True} if skill.tier == "manual" else {}
 
     def define(kept: set[str]) -> SkillDefinition:
@@ -65,11 +72,11 @@ def _definition(skill: Skill, library: Library, settings: Settings) -> SkillDefi
             description=(skill.description or skill.name)[:_LONGEST_DESCRIPTION],
             instructions=skill.body or skill.description,
             files=files,
-            frontmatter={key: value for key, value in skill.front_matter.items() if key in kept} | locked,
+            frontmatter={key: value for key, value in fields.items() if key in kept} | locked,
         )
 
-    keys = skill.front_matter.keys() - {"name", "description"}
-    for kept in (keys, keys - {"metadata"}, keys - _TYPED_KEYS):
+    keys = fields.keys() - {"name", "description"}
+    for kept in (keys, keys - _TYPED_KEYS):
         with suppress(ValueError):
             return define(kept)
     return define(set())
