@@ -1,0 +1,47 @@
+# Every target first sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+# Compiling now keeps starts quick where Python may not write bytecode later.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[all]'
+TORCH := $(BIN)/python -m pip install --quiet --no-deps --no-compile --retries 1
+
+.PHONY: demo test test-slow lint eval
+.DELETE_ON_ERROR:
+
+demo: .venv/installed
+	$(BIN)/skillsift route "pull the table out of this PDF"
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal -m slow $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+eval: .venv/installed
+	$(BIN)/skillsift eval --cases eval/cases/starter.yaml \
+		--min hit1=75 --min recall5=90 --min kept=80 --min quiet=70 --min clear=75 --max size=3.5 $(ARGS)
+
+# PyPI's PyTorch for Linux brings gigabytes of CUDA, so look for a CPU build: in pip's own sources, then in PyTorch's.
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing PyTorch"
+	@$(TORCH) torch==2.13.0+cpu 2>/dev/null \
+		|| $(TORCH) torch --index-url https://download.pytorch.org/whl/cpu \
+		|| echo "No CPU build of PyTorch was found, so the usual one will be installed."
+	$(BIN)/python -m pip install --quiet uv
+
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL)
+	$(BIN)/python -m compileall -q router
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --group dev
+	@touch $@
