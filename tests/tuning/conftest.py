@@ -10,7 +10,7 @@ from skillsift import Router
 # Run in a child process, before the code under test.
 OPENING = """
     from skillsift import Router
-    from skillsift.tuning import record_feedback, save_edit
+    from skillsift.tuning import record_feedback
     router = Router.load("skills", keywords_only=True)
 """
 FAULTS = {

@@ -12,13 +12,12 @@ from skillsift.tuning import save_edit, yaml_text
 
 HEAD = "---\n# mine\nname: weather\ndescription: Forecast rain, wind and temperature.\n"
 BODY = "---\n\n# Weather\n\ntags: [not, these]\n---\n"
-SAVE = "save_edit(router, 'weather', add_tags=['umbrella', '雨伞'])"
-# As when the temporary folder has room, and the skill's disk has none.
-CHECKED_ELSEWHERE = """
+# The two halves of `tune --apply`, so that a fault can strike after the drafts have been checked.
+PLAN = """
 from skillsift.tuning import saving
-planned = saving.revisions(router, {"weather": saving.Edit(add_tags="sun")})
-saving.revisions = lambda *_, **__: planned
+planned = saving.revisions(router, dict.fromkeys(["recipes", "weather"], saving.Edit(add_tags="雨伞")))
 """
+WRITE = "saving.write(router, planned)"
 
 
 @pytest.fixture
@@ -168,22 +167,37 @@ def test_any_text_added_to_a_list_reads_back_as_itself(text, items):
     assert parse_yaml(yaml_text.extended(text, ("a",), items)) == {"a": ["x", *items], "b": "c"}
 
 
-@pytest.mark.parametrize("setup", ["", CHECKED_ELSEWHERE])
-def test_a_full_disk_leaves_the_file_as_it_was(with_fault, manifest, setup):
-    before = manifest.read_bytes()
-    assert "StorageError" in with_fault("full disk", SAVE, setup, size=10).stderr
-    assert [path.read_bytes() for path in manifest.parent.iterdir()] == [before]
+def files_in(project):
+    return {path: path.read_bytes() for path in (project / "skills").rglob("*") if path.is_file()}
+
+
+def test_tune_on_a_full_disk_says_so_and_changes_nothing(with_fault, project):
+    (project / "cases.yaml").write_text("- {request: start dunning, expect: [invoices]}\n")
+    before = files_in(project)
+    arguments = ["tune", "--cases", "cases.yaml", "--keywords-only", "--apply"]
+    done = with_fault("full disk", f"exit(run({arguments}))", "from skillsift.cli.app import run", size=10)
+    assert (done.returncode, "Traceback" in done.stderr, files_in(project)) == (2, False, before)
+    assert "SKILL.md" in done.stderr
+
+
+def test_a_disk_with_room_for_only_some_of_the_files_gets_none(with_fault, project, manifest):
+    manifest.write_text(manifest.read_text() + "A long body.\n" * 100)
+    before = files_in(project)
+    assert "StorageError" in with_fault("full disk", WRITE, PLAN, size=1000).stderr
+    assert files_in(project) == before
 
 
 @pytest.mark.slow
-def test_a_kill_at_any_step_leaves_the_old_file_or_the_new(with_fault, manifest, load):
-    seen = [manifest.read_text()]
+def test_a_kill_at_any_step_leaves_each_file_old_or_new(with_fault, project, load):
+    old, states = files_in(project), []
     for step in range(100):
-        manifest.write_text(seen[0])
-        done = with_fault("kill at a step", SAVE, "router.refresh = lambda: None", step=step)
-        seen.append(manifest.read_text())
+        for path, content in old.items():
+            path.write_bytes(content)
+        done = with_fault("kill at a step", WRITE, f"{PLAN}router.refresh = lambda: None", step=step)
+        states.append({path: path.read_bytes() for path in old})
         assert (len(load().skills), load().problems) == (3, [])
         if done.returncode != -signal.SIGKILL:
             break
-    assert (done.returncode, seen[1], len(set(seen))) == (0, seen[0], 2)
-    assert seen[-2] == seen[-1] != seen[0]
+    new = states[-1]
+    assert (done.returncode, states[0], sum(new[path] != old[path] for path in old)) == (0, old, 2)
+    assert all(state[path] in (old[path], new[path]) for state in states for path in old)

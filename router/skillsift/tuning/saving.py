@@ -5,6 +5,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,10 +48,14 @@ def save_edit(router: Router, name: str, *, overlay: bool = False, **changes: An
 
 
 def write(router: Router, planned: list[Revision]) -> list[Path]:
-    """Each file changes whole or not at all."""
-    for revision in planned:
-        with replacing(revision.path) as stream:
-            stream.write(revision.content)
+    """No file is replaced until every draft is on disk, since the edits were measured together."""
+    with ExitStack() as drafts:
+        for revision in planned:
+            # Closed at once, as there may be more files than a process can hold open.
+            with drafts.enter_context(replacing(revision.path, durable=False)) as stream:
+                stream.write(revision.content)
+                stream.flush()
+                os.fsync(stream.fileno())
     router.refresh()
     return [revision.path for revision in planned]
 
