@@ -1,5 +1,6 @@
 """skillsift lint"""
 
+import os
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +41,8 @@ def command(
 def _print_findings(findings: Findings, limit: int) -> None:
     for finding in findings.worst(limit):
         print_text(f"{finding.severity} [{finding.rule}] {shorten(', '.join(finding.skills), 90)}".rstrip())
-        lines = (finding.file, shorten(finding.message, 400), finding.remedy)
+        file = finding.file.removeprefix(f"{Path.cwd()}{os.sep}")
+        lines = (file, shorten(finding.message, 400), finding.remedy)
         print_text("".join(f"    {line}\n" for line in lines if line))
     if len(findings) > limit:
         rules = Counter((finding.severity, finding.rule) for finding in findings)

@@ -152,7 +152,8 @@ def _clusters(router: Router, requests: Iterable[str]) -> list[Cluster]:
             words = tuple(
                 word for word, count in used.most_common() if word and count >= min(len(members), 2)
             )
-            clusters.append(Cluster(words[:_WORDS], tuple(texts[member] for member in members), total))
+            if words or total > 2:  # two requests with no word in common are near by chance
+                clusters.append(Cluster(words[:_WORDS], tuple(texts[member] for member in members), total))
     return sorted(clusters, key=lambda cluster: -cluster.times)
 
 

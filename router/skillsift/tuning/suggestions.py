@@ -66,20 +66,21 @@ class Suggestions:
 
     @property
     def summary(self) -> str:
-        before, after = (sum(not each.passed for each in decisions) for decisions in self.seen)
-        total = len(self.seen[0])
+        before, after = (sum(map(_is_wrong, decisions)) for decisions in self.seen)
+        wrong = f"{before:,} of {len(self.seen[0]):,} cases fail or have the wrong skill first"
         if not self:
-            return f"Nothing to suggest: {before:,} of {total:,} cases fail" + (
-                ", and no change mends them without doing harm." if before else "."
+            return f"Nothing to suggest: {wrong}{', and no change mends them without harm' * bool(before)}."
+        return f"{wrong}; with these changes, which were learned from them, {after:,}. {self._verdict()}"
+
+    def _verdict(self) -> str:
+        won, lost, hit1 = len(self.gain.won), len(self.gain.lost), self.gain.metrics.get("hit1")
+        if not won + lost:
+            return (
+                "No unseen case is won or lost: it takes more cases to show whether they help beyond these."
             )
-        hit1 = self.gain.metrics.get("hit1")
-        unseen = f"hit1 goes from {hit1.before:.1f} to {hit1.after:.1f}, and " if hit1 else ""
-        split = f"{len(self.gain.won):,} are won and {len(self.gain.lost):,} lost"
-        verdict = "is more than chance" if self.gain.significant else "could be chance"
-        return (
-            f"On unseen cases, {unseen}{split}, which {verdict}. "
-            f"On the {total:,} cases that it learned from, failures go from {before:,} to {after:,}."
-        )
+        shift = f"hit1 goes from {hit1.before:.1f} to {hit1.after:.1f}, with " if hit1 else ""
+        chance = "is more than chance" if self.gain.significant else "could be chance"
+        return f"On unseen cases, {shift}{won:,} won and {lost:,} lost, which {chance}."
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -103,6 +104,10 @@ class Suggestions:
             f"Edits for the first {_SHOWN} of {len(self.edits):,} skills" if len(self.edits) > _SHOWN else ""
         )
         return html_table(caption, ("skill", "change", ""), rows) + html_table(self.summary, *self.evidence())
+
+
+def _is_wrong(decision: Decision) -> bool:
+    return not decision.passed or (bool(decision.case.expect) and not decision.is_hit)
 
 
 def _changes(edit: Edit) -> list[tuple[str, str]]:
