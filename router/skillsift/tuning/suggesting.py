@@ -5,7 +5,6 @@ without that fold's cases, which gives the figures.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -21,7 +20,7 @@ from skillsift.tuning.edits import Edits, combined
 from skillsift.tuning.fitting import Fitting, merits
 from skillsift.tuning.proposals import Boundaries, Examples, Proposer, Tags
 from skillsift.tuning.suggestions import Step, Suggestions
-from skillsift.tuning.vetting import decide_again, vetted
+from skillsift.tuning.vetting import Run, decide_again, vetted
 
 _PROPOSERS: dict[str, type[Proposer]] = {"tags": Tags, "examples": Examples, "not-for": Boundaries}
 KINDS = (*_PROPOSERS, "calibration")
@@ -59,26 +58,17 @@ def suggest(
     )
 
 
-class _Run(NamedTuple):
-    """A router with the suggestions so far, and what it decides on the cases that it learns from."""
-
-    router: Router
-    decisions: Sequence[Decision]
-
-    def edited(self, kind: str) -> "tuple[_Run, Edits]":
-        if not (edits := vetted(_PROPOSERS[kind](self.router, self.decisions), self.decisions)):
-            return self, {}
-        router = self.router.with_edits(edits)
-        return _Run(router, decide_again(router, self.decisions)), edits
+def _edited(run: Run, kind: str) -> tuple[Run, Edits]:
+    return vetted(_PROPOSERS[kind](run.router, run.decisions), run.decisions)
 
 
 class _Tuning:
     def __init__(self, router: Router, decisions: list[Decision], folds: int) -> None:
         self.start = self.unseen = decisions  # `unseen` has each case from the run that held it out
         self.fold_of = _folds(decisions, folds)
-        self.whole = _Run(router, decisions)
+        self.whole = Run(router, decisions)
         self.folds = [
-            _Run(router, [decisions[place] for place in self._outside(fold)])
+            Run(router, [decisions[place] for place in self._outside(fold)])
             for fold in range(max(self.fold_of, default=0) + 1)
         ]
         self.edits: Edits = {}
@@ -86,13 +76,13 @@ class _Tuning:
         self.steps: list[Step] = []
 
     def try_edits(self, kind: str, advance: Callable[[int], None]) -> None:
-        whole, edits = self.whole.edited(kind)
+        whole, edits = _edited(self.whole, kind)
         advance(1 if edits else 1 + len(self.folds))
         if not edits:
             return
         folds = []
         for fold in self.folds:
-            folds.append(fold.edited(kind)[0])
+            folds.append(_edited(fold, kind)[0])
             advance(1)
         if self._accepts(kind, [fold.router for fold in folds]):
             self.whole, self.folds, self.edits = whole, folds, combined(self.edits, edits)
@@ -112,7 +102,7 @@ class _Tuning:
         ]
         if self._accepts("calibration", routers):
             router = self.whole.router.calibrated(best)
-            self.whole, self.calibration = _Run(router, decide_again(router, self.start)), best
+            self.whole, self.calibration = Run(router, decide_again(router, self.start)), best
 
     def _accepts(self, kind: str, routers: list[Router]) -> bool:
         """A kind of suggestion is withheld if it loses unseen cases, and wins no more than it loses."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from skillsift.catalog.overlay import Edit
 from skillsift.encoding.terms import terms
@@ -15,11 +16,18 @@ from skillsift.tuning.proposals import Proposer
 _TRIES = 4  # at mending one skill's edit, before it is given up
 
 
+class Run(NamedTuple):
+    """A router with the suggestions so far, and what it decides on the cases that it learns from."""
+
+    router: Router
+    decisions: Sequence[Decision]
+
+
 def decide_again(router: Router, decisions: Sequence[Decision]) -> list[Decision]:
     return evaluate(router, [each.case for each in decisions]).decisions if decisions else []
 
 
-def vetted(proposer: Proposer, decisions: Sequence[Decision]) -> Edits:
+def vetted(proposer: Proposer, decisions: Sequence[Decision]) -> tuple[Run, Edits]:
     """Edits that lose none of the cases. All are tried at once, since one by one would take hours."""
     draft = _Draft(proposer)
     at_risk: dict[Decision, None] = {}
@@ -32,8 +40,8 @@ def vetted(proposer: Proposer, decisions: Sequence[Decision]) -> Edits:
             at_risk |= dict.fromkeys(change.before for change in lost)
             draft.mend(lost)
         elif not draft.drop_idle([change for change in changes if change.after.grade > change.before.grade]):
-            break
-    return edits
+            return Run(trial, [change.after for change in changes]), edits
+    return Run(proposer.router, decisions), {}
 
 
 def _changes(trial: Router, decisions: Sequence[Decision]) -> list[Change]:
