@@ -1,7 +1,8 @@
 # Every target first sets up what it needs in .venv.
 PYTHON ?= python3
 BIN := .venv/bin
-# Compiling now keeps starts quick where Python may not write bytecode later.
+# Starts are slow without bytecode. uv compiles what it installs, and PyTorch is compiled as it is used.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable '.[all]'
 TORCH := $(BIN)/python -m pip install --quiet --no-deps --no-compile --retries 1
 
@@ -21,11 +22,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 eval: .venv/installed
 	$(BIN)/skillsift eval --cases eval/cases/starter.yaml \
-		--min hit1=75 --min recall5=90 --min kept=80 --min quiet=70 --min clear=75 --max size=3.5 $(ARGS)
+		--min hit1=75 --min recall5=95 --min kept=85 --min passed=75 --max size=3.5 $(ARGS)
 
 # PyPI's PyTorch for Linux brings gigabytes of CUDA, so look for a CPU build: in pip's own sources, then in PyTorch's.
 $(BIN)/uv:
@@ -35,7 +36,7 @@ $(BIN)/uv:
 	@$(TORCH) torch==2.13.0+cpu 2>/dev/null \
 		|| $(TORCH) torch --index-url https://download.pytorch.org/whl/cpu \
 		|| echo "No CPU build of PyTorch was found, so the usual one will be installed."
-	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/python -m pip install -qq uv
 
 .venv/installed: pyproject.toml | $(BIN)/uv
 	$(INSTALL)
