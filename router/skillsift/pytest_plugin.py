@@ -21,6 +21,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--skillsift", action="store_true", help="test the cases in the skills' own folders")
     group.addoption("--skillsift-cases", action="append", type=Path, default=[], metavar="PATH", help=cases)
     group.addoption("--skillsift-skills", action="append", default=[], metavar="PATH", help=skills)
+    manual = "a manual skill that may be picked; patterns such as '*' work"
+    group.addoption("--skillsift-enable", action="append", default=[], metavar="NAME", help=manual)
+    group.addoption("--skillsift-beta", action="store_true", help="include skills in beta")
     parser.addini("skillsift_cases", f"{cases}, whenever no tests are named", type="paths")
 
 
@@ -74,9 +77,12 @@ class CaseTest(pytest.Item):
         self.extra_keyword_matches.update([case.kind, *case.expect, *case.reject])
 
     def runtest(self) -> None:
+        from skillsift import Access
         from skillsift.evaluation import evaluate, summaries
 
-        report = evaluate(self.router, [self.case])
+        option = self.config.getoption
+        access = Access(enable=option("skillsift_enable"), beta=option("skillsift_beta"))
+        report = evaluate(self.router, [self.case], access=access)
         for decision in report.failures:
             pytest.fail(summaries.explained(report, decision), pytrace=False)
 

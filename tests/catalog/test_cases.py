@@ -13,6 +13,7 @@ from skillsift.catalog.cases import (
     cases_schema,
     cases_to_jsonl,
     cases_to_yaml,
+    load_requests,
     own_cases,
     salvage_cases,
 )
@@ -164,6 +165,44 @@ def test_a_line_torn_at_any_byte_costs_that_line_alone(write):
         for after, expected in ((b"", CASES[:1]), (b"\n" + second, CASES[:2])):
             cases, (problem,) = salvage_cases(write("feedback.jsonl", first + first[:cut] + after))
             assert (cases, problem.cause[:6]) == (expected, "line 2")
+
+
+def test_a_kind_or_a_header_may_be_in_full_width_letters(write):
+    path = write("a.csv", "request,ｋｉｎｄ\nthanks,Ｎｅｇａｔｉｖｅ")
+    assert load_cases(path) == [Case(request="thanks", kind="negative")]
+
+
+def test_a_column_named_like_a_field_that_is_there_is_no_slip(write):
+    path = write("a.csv", "request_id,request,expect,expected_by\n7,read it,pdf,Monday")
+    assert load_cases(path) == OWN[:1]
+
+
+def test_a_cases_file_in_evals_is_never_taken_for_a_fixture(write, write_skill, only):
+    write_skill("pdf", "Read PDFs.")
+    write("skills/pdf/evals/cases.yaml", "- read it")
+    write("skills/pdf/evals/words.yaml", "- a fixture")
+    assert own_cases([only()]) == OWN[:1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", " 合并, zip \r\n\r\nclose #42".encode("utf-16")),
+        ("a.YAML", "- 合并, zip\n- request: close #42\n  expect: x"),
+        ("a.csv", 'Query,note\n"合并, zip",\nclose #42,x'),
+        ("a.json", ["合并, zip", {"query": "close #42", "should_trigger": True}]),
+        ("a.jsonl", '{"_id": 1, "text": "合并, zip"}\n{"input": "ticket.txt", "request": "close #42"}'),
+    ],
+    ids=range(5),
+)
+def test_requests_need_no_labels(write, name, content):
+    assert load_requests(write(name, content)) == ["合并, zip", "close #42"]
+
+
+def test_each_record_without_a_request_is_named(write):
+    with pytest.raises(CasesError) as refusal:
+        load_requests(write("a.jsonl", '{"request": "a"}\n{"id": 2}\n{"request": ["b", "c"]}\n{torn'))
+    assert sorted(problem.cause[:6] for problem in refusal.value.problems) == ["line 2", "line 3", "line 4"]
 
 
 def test_no_feedback_file_is_no_feedback(tmp_path):

@@ -48,6 +48,12 @@ def test_a_run_is_compared_with_its_baseline(skillsift):
     assert (status, out.splitlines()[-1]) == (0, "No case of 5 was won or lost.")
 
 
+def test_outputs_may_be_written_again_and_kept_beside_the_cases(skillsift):
+    line = "eval --cases . --save base.json --html r.html --junit j.xml"
+    assert [skillsift(line)[0], skillsift(line)[0]] == [0, 0]
+    assert skillsift("eval --cases . --baseline base.json --html base.json")[0] == 2
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
@@ -56,6 +62,9 @@ def test_a_run_is_compared_with_its_baseline(skillsift):
         ("eval --cases mine.yaml --min hit1=0.8", "percent"),
         ("eval --cases mine.yaml --baseline absent.json", "absent.json"),
         ("eval --cases mine.yaml --save mine.yaml", "overwrite"),
+        ("eval --cases . --junit mine.yaml", "overwrite"),
+        ("eval --cases mine.yaml --html r --junit r", "overwrite"),
+        ("eval --cases mine.yaml --compare --keywords-only", "need a model"),
         ("eval --cases mine.yaml -k 0", "k is 0"),
         ("cases draft -o mine.yaml", "exists already"),
         ("cases draft -o new.csv", ".yaml"),

@@ -36,8 +36,15 @@ def test_a_failure_has_evidence_for_both_skills(router, cases):
 
 def test_every_unknown_name_is_reported_with_the_nearest_one(router):
     cases = [Case(request="x", expect=["bake-bred"], id="c7"), Case(request="y", reject=["brew-te"])]
-    with pytest.raises(InputError, match=r"(?s)'bake-bred'.*c7.*'bake-bread'.*'brew-te'.*'brew-tea'"):
+    with pytest.raises(InputError, match=r"(?s)c7.*'bake-bred'.*'bake-bread'.*'brew-te'.*'brew-tea'"):
         evaluate(router, cases)
+
+
+def test_an_unknown_name_in_a_file_is_reported_once_with_its_line(router, tmp_path):
+    (tmp_path / "mine.csv").write_text("request,expect\na,brew-tea\nb,bake-bred\nc,bake-bred")
+    with pytest.raises(InputError, match=r"mine\.csv: line 3 .*'bake-bred'.*'bake-bread'") as refusal:
+        evaluate(router, tmp_path)
+    assert len(refusal.value.problems) == 1
 
 
 def test_any_name_of_a_skill_means_the_same(router):

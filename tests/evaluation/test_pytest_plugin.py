@@ -59,3 +59,13 @@ def test_skills_own_cases_run_and_a_bad_name_is_one_plain_error(run_pytest, writ
     out = run_pytest("--skillsift", skills="skills")
     assert "Did you mean 'brew-tea'?" in out
     assert "Traceback" not in out
+
+
+@pytest.mark.slow
+def test_manual_and_beta_skills_pass_once_let_in(run_pytest, write_skill, monkeypatch):
+    monkeypatch.setenv("SKILLSIFT_KEYWORDS_ONLY", "true")
+    skill = write_skill("brew-tea", "Steep green tea.", "tier: manual", "status: beta")
+    skill.with_name("cases.yaml").write_text("- steep green tea")
+    asked = ("--skillsift", "-k", "positive", "--skillsift-beta")
+    assert "1 failed" in run_pytest(*asked, skills="skills")
+    assert "1 passed" in run_pytest(*asked, "--skillsift-enable=brew-*", skills="skills")

@@ -70,6 +70,8 @@ def _hashes_quoted(text: str) -> str:
 
 def _document(data: Any, path: Path) -> Iterator[tuple[str, Any]]:
     keys = normal_keys(data)
+    if "decisions" in keys or "$defs" in keys:  # a baseline or the schema, kept in a folder of cases
+        return
     if isinstance(keys.get("evals"), list):  # skill-creator's tests of output: each prompt is a positive
         for number, record in enumerate(keys["evals"], 1):
             owner = {"skill_name": keys.get("skill_name")}

@@ -1,6 +1,7 @@
 """From a record as someone wrote it to a Case that means the same in any file."""
 
 import re
+import unicodedata
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, get_args
@@ -28,12 +29,21 @@ _NO_SKILL = ("", "-", "none", "null", "无")
 
 
 def field_name(key: str) -> str | None:
-    return _FIELDS.get(snake_case(key.strip()))
+    return _FIELDS.get(_word(key))
+
+
+def request_in(record: object) -> str:
+    """The request alone, of a record that need have no label."""
+    return _request(_values(record))
 
 
 def as_case(record: object, owner: str = "") -> Case:
     """`owner` is the skill in whose folder the record was found."""
     values = _values(record)
+    for key in record if isinstance(record, dict) else ():
+        if not field_name(key) and (meant := _misspelt(_word(key))) and meant not in values:
+            raise InputError(f"has the unknown key '{key}'", f"Did you mean '{meant}'?")
+    request = _request(values)
     owner = owner or as_text(values.get("skill_name"))
     expect, reject = _names(values.get("expect")), _names(values.get("reject"))
     if as_text(values.get("should_trigger")):
@@ -44,26 +54,30 @@ def as_case(record: object, owner: str = "") -> Case:
         expect = (owner,)
     if owner and kind == "negative" and not reject:
         kind, reject = "boundary" if expect else kind, (owner,)
-    request, history = as_text(values["request"]), _history(values.get("history"))
-    case_id = as_text(values.get("id"))
+    history, case_id = _history(values.get("history")), as_text(values.get("id"))
     return _checked(
         Case(request=request, kind=kind, expect=expect, reject=reject, history=history, id=case_id)
     )
 
 
+def _word(text: str) -> str:
+    """A key or a kind, which a Chinese keyboard may have typed in full-width letters."""
+    return snake_case(unicodedata.normalize("NFKC", text).strip())
+
+
 def _values(record: object) -> dict[str, Any]:
     if not isinstance(record, dict):
-        return {"request": record}
-    written = {snake_case(key.strip()): value for key, value in record.items()}
-    for key in written.keys() - _FIELDS.keys():
-        if meant := _misspelt(key):
-            raise InputError(f"has the unknown key '{key}'", f"Did you mean '{meant}'?")
-    values = {field: written[word] for word, field in reversed(_FIELDS.items()) if word in written}
+        record = {"request": record}
+    written = {_word(key): value for key, value in record.items()}
+    return {field: written[word] for word, field in reversed(_FIELDS.items()) if word in written}
+
+
+def _request(values: dict[str, Any]) -> str:
     if values.get("request") is None or isinstance(values["request"], dict | list):
         raise InputError(
             "has no request", "Write 'request: ...', in quotes if it holds ': ' or starts with '['."
         )
-    return values
+    return as_text(values["request"])
 
 
 @lru_cache(maxsize=256)
@@ -83,7 +97,7 @@ def _triggered_kind(value: object, owner: str) -> Kind:
 
 
 def _kind(values: dict[str, Any], expect: tuple[str, ...], reject: tuple[str, ...], owner: str) -> Kind:
-    word = as_text(values.get("kind")).lower()
+    word = _word(as_text(values.get("kind")).lower())
     if word in _KINDS:
         return _KINDS[word]
     if word:

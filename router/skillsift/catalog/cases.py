@@ -1,15 +1,14 @@
 """Loading labelled requests from files, from skills' own folders and from BEIR folders."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from skillsift.catalog.case import Case
 from skillsift.catalog.case_files import SUFFIXES, Records, beir_records, is_beir, read_records
-from skillsift.catalog.case_records import as_case, field_name
+from skillsift.catalog.case_records import as_case, field_name, request_in
 from skillsift.catalog.case_text import cases_schema, cases_to_jsonl, cases_to_yaml
 from skillsift.catalog.discovery import MANIFESTS, Entry, scan
-from skillsift.catalog.fields import as_text
 from skillsift.catalog.folders import files_by_name
 from skillsift.catalog.reading import read
 from skillsift.catalog.skill import Skill
@@ -29,6 +28,8 @@ __all__ = [
 
 _SHOWN = 20
 
+Check = Callable[[Case], None]  # raises an InputError, which the loader places in its file
+
 
 class CasesError(InputError):
     """Everything that is wrong with some files of cases, so that one round of edits mends them."""
@@ -43,11 +44,14 @@ class CasesError(InputError):
 
 
 def load_cases(
-    path_or_paths: str | Path | Iterable[str | Path], skills: Iterable[Skill] | None = None
+    path_or_paths: str | Path | Iterable[str | Path],
+    skills: Iterable[Skill] | None = None,
+    *,
+    check: Check | None = None,
 ) -> list[Case]:
     """The cases in files and folders. Given `skills`, a skill that shares its name is named by its id."""
     paths = [path_or_paths] if isinstance(path_or_paths, str | Path) else path_or_paths
-    loader = _Loader(skills or ())
+    loader = _Loader(skills or (), check)
     for path in paths:
         loader.add(Path(path).expanduser())
     return loader.finish()
@@ -60,19 +64,18 @@ def load_requests(path: Path) -> list[str]:
     records, problems = read_records(path)
     requests = []
     for where, record in records.items():
-        fields = record.items() if isinstance(record, dict) else [("request", record)]
-        if request := next((as_text(text) for key, text in fields if field_name(key) == "request"), ""):
-            requests.append(request)
-        else:
-            problems.append(Problem(str(path), f"{where} has no request", "Add one, or remove the record."))
+        try:
+            requests.append(request_in(record))
+        except InputError as error:
+            problems.append(_placed(error, path, where))
     if problems:
         raise CasesError(problems)
     return requests
 
 
-def own_cases(skills: Iterable[Skill]) -> list[Case]:
+def own_cases(skills: Iterable[Skill], *, check: Check | None = None) -> list[Case]:
     """The cases that these skills keep in their folders."""
-    loader = _Loader(skills)
+    loader = _Loader(skills, check)
     for folder in loader.by_folder:
         loader.add_skill(folder)
     return loader.finish()
@@ -87,7 +90,8 @@ def salvage_cases(path: Path) -> tuple[list[Case], list[Problem]]:
 
 
 class _Loader:
-    def __init__(self, skills: Iterable[Skill]) -> None:
+    def __init__(self, skills: Iterable[Skill], check: Check | None = None) -> None:
+        self.check = check
         self.cases: list[Case] = []
         self.problems: list[Problem] = []
         self.done: set[Path] = set()
@@ -135,7 +139,7 @@ class _Loader:
 
     def add_skill(self, folder: Path) -> None:
         for path in _case_files(folder):
-            self.add_file(path, self.name_of(folder), only_if_cases=path.parent != folder)
+            self.add_file(path, self.name_of(folder), only_if_cases=path.stem.lower() != "cases")
 
     def add_file(self, path: Path, owner: str, only_if_cases: bool = False) -> None:
         """An evals/ folder also holds fixtures and other tools' files, which `only_if_cases` passes over."""
@@ -153,11 +157,12 @@ class _Loader:
     def add_records(self, records: Records, path: Path, owner: str) -> None:
         for where, record in records.items():
             try:
-                self.cases.append(as_case(record, owner))
+                case = as_case(record, owner)
+                if self.check:
+                    self.check(case)
+                self.cases.append(case)
             except InputError as error:
-                self.problems.append(
-                    Problem(str(path), f"{where} {error.problem.cause}", error.problem.remedy)
-                )
+                self.problems.append(_placed(error, path, where))
 
     def owner_of(self, path: Path) -> str:
         folder = path.parent.resolve()
@@ -179,6 +184,10 @@ class _Loader:
         names = [path.stem, path.resolve().parent.name.removesuffix("-workspace")]
         only = list(self.by_name) if len(self.by_name) == 1 else []
         return next((name for name in [*names, *only] if name in self.by_name), "")
+
+
+def _placed(error: InputError, path: Path, where: str) -> Problem:
+    return Problem(str(path), f"{where} {error.problem.cause}", error.problem.remedy)
 
 
 def _distinct(skills: Iterable[Skill]) -> Iterable[Skill]:

@@ -1,5 +1,6 @@
 """skillsift eval"""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,10 @@ from skillsift.errors import InputError
 from skillsift.evaluation import Diff, Report, evaluate, summaries
 from skillsift.evaluation.rivals import evaluate_rivals
 from skillsift.evaluation.thresholds import parse_limits
+from skillsift.files import read_text
 from skillsift.routing.access import Access
+
+_OPENINGS = {"--save": r'(?s).*"decisions": ?\[', "--html": r"(?i)<!doctype html", "--junit": r"<\?xml"}
 
 
 def command(
@@ -49,7 +53,7 @@ def command(
         everything: Print every row and failure, not the first ten.
     """
     limits = parse_limits(at_least), parse_limits(at_most)
-    _keep_apart({"--save": save, "--html": html, "--junit": junit}, cases, library)
+    _keep_apart({"--save": save, "--html": html, "--junit": junit})
     before = Report.load(baseline) if baseline else None
     router, access = library.router(), Access(enable=enable, beta=beta)
     report = evaluate(router, cases or None, k=k, access=access)
@@ -75,14 +79,17 @@ def command(
     return 1 if breaches else 0
 
 
-def _keep_apart(outputs: dict[str, Path | None], cases: tuple[Path, ...], library: Library) -> None:
-    settings = library.settings()
-    taken = {path.resolve() for path in (*cases, *map(Path, settings.skills), settings.feedback)}
+def _keep_apart(outputs: dict[str, Path | None]) -> None:
+    """An output replaces only its own kind: a slip must not cost the user their cases, skills or baseline."""
+    taken = set()
     for flag, path in outputs.items():
         if path is None:
             continue
-        if path.resolve() in taken:
-            raise InputError(f"is in use, and {flag} would overwrite it", "Name another file.", path)
+        text = read_text(path).lstrip() if path.is_file() else ""
+        if path.resolve() in taken or (text and not re.match(_OPENINGS[flag], text)):
+            raise InputError(
+                f"holds something else, and {flag} would overwrite it", "Name another file.", path
+            )
         taken.add(path.resolve())
 
 

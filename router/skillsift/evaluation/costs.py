@@ -41,7 +41,7 @@ def time_routing(router: Router, cases: Sequence[Case], k: int, access: Access |
         start = perf_counter()
         router.route(cases[place].request, k, history=cases[place].history, access=access)
         seconds.append(perf_counter() - start)
-    return Latency.of(seconds, "model loaded, caches emptied before each")
+    return Latency.of(seconds, "warm, with the caches emptied before each")
 
 
 def count_tokens(router: Router, cases: Sequence[Case], k: int, access: Access | None) -> Tokens:

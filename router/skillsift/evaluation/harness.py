@@ -2,14 +2,14 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from pathlib import Path
 from time import perf_counter
 
 from skillsift.catalog.case import Case
-from skillsift.catalog.cases import load_cases, own_cases
-from skillsift.errors import InputError
+from skillsift.catalog.cases import CasesError, Check, load_cases, own_cases
+from skillsift.errors import InputError, Problem
 from skillsift.evaluation.decision import DEPTH, Decision
 from skillsift.evaluation.labels import Labels
 from skillsift.evaluation.report import Report
@@ -49,24 +49,34 @@ def evaluate(
 
 
 def gather_cases(cases: Cases | None, router: Router | None) -> list[Case]:
-    """Cases as they are, those in files and folders, or with None the skills' own."""
-    skills = router.skills if router else None
+    """Cases as they are, those in files and folders, or with None the skills' own. Names are checked."""
+    skills, check = (router.skills, Labels(router.skills).check) if router else (None, None)
     if cases is None:
-        found = own_cases(skills or ())
+        found = own_cases(skills or (), check=check)
     else:
         given = [cases] if isinstance(cases, str | os.PathLike | Case) else list(cases)
-        paths = [Path(each) for each in given if not isinstance(each, Case)]
-        found = [each for each in given if isinstance(each, Case)] + (
-            load_cases(paths, skills) if paths else []
-        )
+        found = [each for each in given if isinstance(each, Case)]
+        if problems := list(_problems(found, check)):
+            raise CasesError(problems)
+        if paths := [Path(each) for each in given if not isinstance(each, Case)]:
+            found += load_cases(paths, skills, check=check)
     if not found:
         raise InputError("There are no cases", "Name a file of cases; `skillsift cases draft` starts one.")
-    for case in found:
-        if case.kind == "positive" and not (case.expect or case.reject):
-            raise InputError(
-                f"The case {case.request[:60]!r} expects no skill", "Give it `expect` or a `kind`."
-            )
     return found
+
+
+def _problems(cases: Iterable[Case], check: Check | None) -> Iterator[Problem]:
+    """Of cases that were made in code, and so have no file to be named by."""
+    for case in cases:
+        try:
+            if case.kind == "positive" and not (case.expect or case.reject):
+                raise InputError("expects no skill", "Give it `expect` or a `kind`.")
+            if check:
+                check(case)
+        except InputError as error:
+            yield error.problem._replace(
+                cause=f"The case {case.id or case.request[:60]!r} {error.problem.cause}"
+            )
 
 
 def _pinned(router: Router) -> Router:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from skillsift.catalog.case import Case
-from skillsift.catalog.cases import CasesError
-from skillsift.errors import Problem, UnknownSkillError
+from skillsift.errors import InputError, UnknownSkillError
 from skillsift.index.library import Library
 
 _SUGGESTED = 20  # unknown names; a suggestion searches the whole library
@@ -15,14 +14,27 @@ class Labels(dict[str, str]):
 
     def __init__(self, library: Library) -> None:
         self.library = library
+        self._refused: set[str] = set()
 
     def __missing__(self, name: str) -> str:
         label = self[name] = self.library.label(name)
         return label
 
+    def check(self, case: Case) -> None:
+        """Refuse a case with a name that stands for no one skill. Each such name is refused once."""
+        for name in (*case.expect, *case.reject):
+            if name in self._refused or len(self.library.rows(name)) == 1:
+                continue
+            self._refused.add(name)
+            if len(self._refused) > _SUGGESTED:
+                raise InputError(f"has the bad label {name[:200]!r}")
+            try:
+                self.library.row(name)
+            except UnknownSkillError as error:
+                raise InputError(f"has a bad label. {error.problem.cause}", error.problem.remedy) from None
+
     def cases(self, cases: Sequence[Case]) -> list[Case]:
         """The cases in labels, less the `always` skills, which no request can gain or lose."""
-        self._check(cases)
         records = self.library.records
         always = {self[record.id] for record in records if record.tier == "always"}
         judged = []
@@ -36,21 +48,3 @@ class Labels(dict[str, str]):
 
     def _of(self, names: Iterable[str], without: set[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self[name] for name in names if self[name] not in without))
-
-    def _check(self, cases: Sequence[Case]) -> None:
-        first_use = {name: case for case in reversed(cases) for name in (*case.expect, *case.reject)}
-        unknown = [name for name in reversed(first_use) if len(self.library.rows(name)) != 1]
-        problems = []
-        for place, name in enumerate(unknown):
-            problem = Problem("", f"No skill is named {name[:200]!r}", "")
-            try:
-                if place < _SUGGESTED:
-                    self.library.row(name)
-            except UnknownSkillError as error:
-                problem = error.problem
-            case = first_use[name]
-            problems.append(
-                problem._replace(cause=f"{problem.cause} (case {case.id or case.request[:60]!r})")
-            )
-        if problems:
-            raise CasesError(problems)

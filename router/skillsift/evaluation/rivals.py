@@ -11,6 +11,7 @@ import numpy as np
 from skillsift.catalog.case import Case
 from skillsift.encoding.encoder import Floats
 from skillsift.encoding.terms import terms
+from skillsift.errors import InputError
 from skillsift.evaluation.answers import Ask, json_in, strings
 from skillsift.evaluation.decision import DEPTH
 from skillsift.evaluation.harness import evaluate
@@ -35,9 +36,9 @@ _log = logging.getLogger("skillsift")
 def evaluate_rivals(
     router: Router, cases: Sequence[Case], k: int = 5, access: Access | None = None
 ) -> dict[str, Report]:
-    """A report for each rival that needs no chat model. A router without a model has none."""
+    """A report for each rival that needs no chat model."""
     if router.settings.keywords_only:
-        return {}
+        raise InputError("The rivals need a model to compare with", "Leave out --keywords-only.")
     rivals: dict[str, Router | Picker] = {
         "keywords alone": keywords_alone(router),
         "vectors alone": vectors_alone(router, access=access),

@@ -88,7 +88,7 @@ def costs(report: "Report") -> list[str]:
     if latency := report.latency:
         lines.append(
             f"Latency: median {latency.median_ms:.1f} ms, 95th percentile {latency.p95_ms:.1f} ms "
-            f"({latency.requests:,} requests, {latency.method})."
+            f"(requests: {latency.requests:,}; {latency.method})."
         )
     if tokens := report.tokens:
         lines.append(
@@ -184,7 +184,7 @@ def diff_verdict(diff: "Diff") -> str:
 
 def diff_tables(diff: "Diff", count: int | None) -> list[Table]:
     rows = [
-        (name, shift.before, shift.after, f"{shift.delta:+.1f}", shift.up, shift.down, _chance(shift.p))
+        (name, shift.before, shift.after, f"{shift.delta:+.2f}", shift.up, shift.down, _chance(shift.p))
         for name, shift in diff.metrics.items()
         if shift.up or shift.down
     ]
