@@ -52,11 +52,11 @@ def server(tmp_path_factory):
     """Run `skillsift ARGUMENTS` on a free loopback port, and give its URL."""
 
     @contextmanager
-    def running(*arguments, env=(), **settings):
+    def running(*arguments, env=(), launcher=(), **settings):
         folder = tmp_path_factory.mktemp("server")
         (folder / "user.yaml").write_text(yaml.safe_dump(settings))
         with subprocess.Popen(
-            [sys.executable, "-m", "skillsift", *map(str, arguments), "--port", "0"],
+            [*launcher, sys.executable, "-m", "skillsift", *map(str, arguments), "--port", "0"],
             cwd=folder,
             env=os.environ | {"SKILLSIFT_CONFIG": str(folder / "user.yaml")} | dict(env),
             stderr=subprocess.PIPE,

@@ -1,5 +1,6 @@
 import shutil
 import threading
+import time
 
 import pytest
 import watchfiles
@@ -66,6 +67,18 @@ def test_a_link_moved_to_another_release_is_followed(tmp_path, write_skill, even
         eventually(lambda: names(router) == {"new"})
         write_skill("v2/newer", "Added afterwards.")
         eventually(lambda: "newer" in names(router))
+
+
+@pytest.mark.slow
+def test_a_skill_linked_in_later_is_followed(live, small_library, tmp_path, eventually):
+    router = live.ready_for().result()
+    (own := tmp_path / "tides").mkdir()
+    time.sleep(0.6)  # until the watch has begun
+    (small_library / "tides").symlink_to(own)
+    for edit in range(2):
+        time.sleep(1.1)  # past the scan that follows any change
+        (own / "SKILL.md").write_text(f"---\ndescription: Edit {edit}\n---\n")
+        eventually(lambda edit=edit: f"Edit {edit}" in {skill.description for skill in router.skills})
 
 
 def test_a_catalogue_file_is_followed(tmp_path, eventually):

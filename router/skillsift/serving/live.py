@@ -158,6 +158,7 @@ def _identity(root: Path) -> object:
 
 
 def _events(folders: list[Path], log: Path | None, closed: threading.Event) -> Generator[bool, None, None]:
+    """It ends at a new link to a folder, since a watch follows only the links that it began with."""
     import watchfiles
 
     if folders:
@@ -172,6 +173,8 @@ def _events(folders: list[Path], log: Path | None, closed: threading.Event) -> G
                 ignore_permission_denied=True,
             ):
                 yield any(_matters(Path(path), log) for _, path in changes)
+                if any(os.path.islink(path) and os.path.isdir(path) for _, path in changes):  # noqa: PTH112, PTH114
+                    return
         except (OSError, RuntimeError) as error:  # such as the system's limit on watches
             _log.warning("The skills cannot be watched, and are scanned twice a second instead (%s)", error)
     while not closed.wait(_TICK):

@@ -57,6 +57,15 @@ def test_geminis_disabled_lists_add_up_and_may_have_comments(home, project):
 
 
 @pytest.mark.parametrize(
+    ("host", "settings"),
+    [("claude", {"permissions": {"deny": ["Skill"]}}), ("gemini", {"skills": {"enabled": False}})],
+)
+def test_a_host_may_switch_every_skill_off(home, project, host, settings):
+    save(home / f".{host}/settings.json", settings)
+    assert left(host, project) == set()
+
+
+@pytest.mark.parametrize(
     ("host", "file"), [("claude", ".claude/settings.json"), ("codex", ".codex/config.toml")]
 )
 def test_unreadable_settings_are_an_error_not_an_absence_of_opt_outs(home, project, host, file):

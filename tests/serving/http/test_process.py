@@ -1,12 +1,14 @@
 """`skillsift serve` as a process of its own, with real clients."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from http.client import HTTPConnection
 from threading import Event
 
@@ -15,6 +17,9 @@ import psutil
 import pytest
 
 TOKEN = "0123456789abcdef"
+BOUND_BY_MODES = (
+    ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+)  # root writes anyway
 
 
 def skillsift(*arguments, **options):
@@ -66,7 +71,7 @@ def test_no_request_fails_while_skills_are_edited(server, small_library, write_s
 
 @pytest.mark.slow
 def test_two_replicas_share_one_prebuilt_index_and_leave_it_as_it_was(
-    server, small_library, tmp_path, monkeypatch
+    server, small_library, write_skill, eventually, tmp_path, monkeypatch
 ):
     index = tmp_path / "index"
     monkeypatch.setenv("SKILLSIFT_INDEX", str(index))
@@ -78,8 +83,11 @@ def test_two_replicas_share_one_prebuilt_index_and_leave_it_as_it_was(
         return {path: (path.stat().st_ino, path.read_bytes()) for path in index.rglob("*") if path.is_file()}
 
     before, body = contents(), {"request": "join these PDFs", "abstain": False, "explain": True}
-    with server("serve", "--skills", small_library) as one, server("serve", "--skills", small_library) as two:
+    replica = partial(server, "serve", "--skills", small_library, launcher=BOUND_BY_MODES)
+    with replica() as one, replica() as two:
         first, second = (httpx.post(f"{url}/route", json=body, timeout=120).json() for url in (one, two))
+        write_skill("tides", "Predict tides.")  # which each can keep only in memory
+        eventually(lambda: all(httpx.get(f"{url}/skills/tides").is_success for url in (one, two)))
     assert first == second and len(first["matches"]) == 3
     assert before and contents() == before
 

@@ -15,7 +15,8 @@ from skillsift.routing.request import MAX_CHARACTERS
 from skillsift.serving.hook.client import ANSWERED, FAILED
 from skillsift.serving.hook.conversations import Conversations
 from skillsift.serving.hook.hosts import host_of
-from skillsift.serving.hook.projects import Project, Routers
+from skillsift.serving.hook.project import Project
+from skillsift.serving.hook.routers import Routers
 
 _BUDGET = 1000  # tokens; hosts move a reply of about 2,500 to a file
 _MATCH = "skillsift, the user's skill router, found these skills for this request."
@@ -36,7 +37,7 @@ class Answers:
         try:
             here, arguments = Path(os.fsdecode(folder)), [os.fsdecode(flag) for flag in flags]
             if verb == "check":
-                self._routers.check(Project.of(here, here, arguments))
+                self._routers.check(Project.of(here, here, arguments).settings)
                 send(ANSWERED)
             else:
                 self._answer(_event(payload), here, arguments, send)
@@ -53,7 +54,7 @@ class Answers:
             _text(event, "session_id"), _text(event, "transcript_path"), project.settings.cache
         )
         history = conversation.add(request)
-        if not (router := self._routers.ready(project, request)):
+        if not (router := self._routers.ready(project.settings, request)):
             send(ANSWERED)
             return
         access = host.opt_outs(project.folders).access(router.skills)

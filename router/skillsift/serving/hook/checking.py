@@ -14,7 +14,7 @@ from skillsift.routing.router import Router
 from skillsift.serving.hook import client
 from skillsift.serving.hook.hosts import HOSTS, Host, read_settings
 from skillsift.serving.hook.installing import installed
-from skillsift.serving.hook.projects import Project
+from skillsift.serving.hook.project import Project, enclosing
 
 Flags = tuple[str, ...]
 
@@ -66,12 +66,13 @@ def _host(host: Host, in_use: list[Flags | None]) -> Iterator[Finding]:
             if settings.get("disableAllHooks"):
                 raise InputError("'disableAllHooks' switches the hook off", "Remove that setting.", file)
             yield Finding("ok", f"{host.title} has the hook, in {file}. {host.last_step}".strip())
-    host.opt_outs([Path.cwd()])
+    if host.opt_outs(enclosing(Path.cwd())).everything:
+        yield Finding("note", f"{host.title} has every skill switched off, so the hook adds nothing there.")
 
 
 def _answering(flags: list[str]) -> Iterator[Finding]:
     project = Project.of(Path.cwd(), Path.cwd(), flags)
-    router, roots = Router.load(settings=project.settings), ", ".join(project.roots)
+    router, roots = Router.load(settings=project.settings), ", ".join(project.settings.skills)
     yield from (Finding("note", str(problem)) for problem in router.problems)
     if not router.skills:
         raise InputError(f"There are no skills in {roots}", "Add some, or name their folder with --skills.")

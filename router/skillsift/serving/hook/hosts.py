@@ -1,7 +1,6 @@
 """The hosts that take a prompt hook: where their settings are, and which skills those switch off."""
 
 import filecmp
-import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skillsift.catalog.roots import host_home
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError
 from skillsift.files import read_text
@@ -32,8 +32,11 @@ _DENIED_SKILL = re.compile(r"Skill\(([^\s*()]+?)(?:[ :]\*)?\)")
 class OptOuts(NamedTuple):
     names: frozenset[str] = frozenset()  # of skills or of their folders, in lower case
     files: frozenset[Path] = frozenset()
+    everything: bool = False
 
     def access(self, library: Library) -> Access | None:
+        if self.everything:
+            return Access(allow=())
         return _access(self, library) if self.names or self.files else None
 
     def cover(self, skill: Skill) -> bool:
@@ -80,32 +83,28 @@ def found(settings: object, *keys: str, kind: type[Any] = list) -> Any:
     return settings if isinstance(settings, kind) else kind()
 
 
-def _folder(variable: str, usual: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / usual)
-
-
 def _claude_file() -> Path:
-    return _folder("CLAUDE_CONFIG_DIR", ".claude") / "settings.json"
+    return host_home(".claude") / "settings.json"
 
 
 def _codex_file() -> Path:
-    return _folder("CODEX_HOME", ".codex") / "hooks.json"
+    return host_home(".codex") / "hooks.json"
 
 
 def _gemini_file() -> Path:
-    return _folder("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json"
+    return host_home(".gemini") / "settings.json"
 
 
 def _claude_opt_outs(folders: Sequence[Path]) -> OptOuts:
     local = [each / ".claude" / name for each in folders for name in ("settings.json", "settings.local.json")]
     states: dict[str, object] = {}
-    denied = []
+    rules: list[str] = []
     for settings in map(read_settings, [_claude_file(), *local, *_MANAGED]):
         states |= found(settings, "skillOverrides", kind=dict)
-        rules = (_DENIED_SKILL.fullmatch(str(rule)) for rule in found(settings, "permissions", "deny"))
-        denied += [rule[1] for rule in rules if rule]
+        rules += map(str, found(settings, "permissions", "deny"))
+    denied = [rule[1] for rule in map(_DENIED_SKILL.fullmatch, rules) if rule]
     hidden = [name for name, state in states.items() if state in ("off", "user-invocable-only")]
-    return OptOuts(_names(hidden + denied))
+    return OptOuts(_names(hidden + denied), everything="Skill" in rules or "Skill(*)" in rules)
 
 
 def _codex_opt_outs(_: Sequence[Path]) -> OptOuts:
@@ -123,9 +122,10 @@ def _codex_opt_outs(_: Sequence[Path]) -> OptOuts:
 
 def _gemini_opt_outs(folders: Sequence[Path]) -> OptOuts:
     files = [_gemini_file(), *(folder / ".gemini" / "settings.json" for folder in folders)]
-    return OptOuts(
-        _names(name for file in files for name in found(read_settings(file), "skills", "disabled"))
-    )
+    sections = [found(read_settings(file), "skills", kind=dict) for file in files]
+    switches = [section["enabled"] for section in sections if "enabled" in section]
+    disabled = _names(name for section in sections for name in found(section, "disabled"))
+    return OptOuts(disabled, everything=switches[-1:] == [False])
 
 
 def _names(given: Iterable[object]) -> frozenset[str]:

@@ -13,7 +13,7 @@ from skillsift.errors import InputError, did_you_mean
 from skillsift.files import TextFile, read_file, replacing
 from skillsift.serving.hook import json_edits
 from skillsift.serving.hook.hosts import HOSTS, MAX_SETTINGS, Host, found
-from skillsift.serving.hook.projects import options
+from skillsift.serving.hook.project import options
 
 
 class Installed(NamedTuple):
