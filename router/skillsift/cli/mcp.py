@@ -1,5 +1,7 @@
 """skillsift mcp"""
 
+import signal
+
 from skillsift.cli.options import DEFAULT_LIBRARY, Library
 from skillsift.cli.serve import LOOPBACK, AllowRun, Host, RoleName, needing_extra, stopping_cleanly
 from skillsift.serving.roles import DEFAULT_ROLE, Policy
@@ -27,6 +29,7 @@ def command(
         if http or host != LOOPBACK or port is not None:
             serve_http(library.router, policy, host, 8766 if port is None else port)
         else:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # else the SDK waits for a last line of input
             serve_stdio(library.router, policy, _user_name() if policy.role().run else None)
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _TICK = 0.5  # seconds
 _IDLE_SHARE = 0.003  # of one core, for scans that no event asked for
+_IDLE_PAUSE = 1.0  # seconds between those scans, at least
 _THREAD = "skillsift-live"
 _RETRY = 2.0  # seconds before a failed load is tried again
 
@@ -73,7 +74,7 @@ class LiveRouter:
             if changed or monotonic() >= due:
                 began = thread_time()
                 idle = not self._refresh(router)
-                due = monotonic() + (thread_time() - began) / _IDLE_SHARE * idle
+                due = monotonic() + max((thread_time() - began) / _IDLE_SHARE, _IDLE_PAUSE) * idle
 
     def _refresh(self, router: "Router") -> bool:
         try:

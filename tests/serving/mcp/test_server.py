@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import signal
+import subprocess
 import sys
 import threading
 
@@ -62,6 +64,16 @@ async def test_over_stdio_it_finds_what_the_router_finds(starter, starter_folder
         found = await answer(client, "find_skills", request="把两个 PDF 合并", k=2)
     assert [match.pop("uri") for match in found["matches"]]
     assert found == starter.route("把两个 PDF 合并", 2).as_dict()
+
+
+@pytest.mark.slow
+def test_ctrl_c_ends_it_while_standard_input_is_open(small_library):
+    command = [sys.executable, "-m", "skillsift", "mcp", "--keywords-only", "--skills", small_library]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(process.stdout.readline())["id"] == 1
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == -signal.SIGINT
 
 
 async def test_the_handshake_does_not_wait_for_the_load(connect, small_library):

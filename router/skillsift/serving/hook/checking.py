@@ -74,9 +74,9 @@ def _answering(flags: list[str]) -> Iterator[Finding]:
     project = Project.of(Path.cwd(), Path.cwd(), flags)
     router, roots = Router.load(settings=project.settings), ", ".join(project.settings.skills)
     yield from (Finding("note", str(problem)) for problem in router.problems)
-    if not router.skills:
+    if not (count := len(router.skills)):
         raise InputError(f"There are no skills in {roots}", "Add some, or name their folder with --skills.")
-    yield Finding("ok", f"The index is ready, with {len(router.skills):,} skills from {roots}.")
+    yield Finding("ok", f"The index is ready, with {count:,} skill{'s' * (count != 1)} from {roots}.")
     if client.HAS_RESIDENT:
         yield from _resident(flags)
     else:
