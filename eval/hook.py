@@ -1,9 +1,9 @@
 """Time a warm `skillsift hook` call beside `lockkeeper search`, as whole processes, on the same 200 skills.
 
-    python eval/hook.py PEERS_BIN [--benchmark FOLDER] [--calls N]
+    python eval/hook.py SET --peers DIR
 
-PEERS_BIN holds the `lockkeeper` program. Both tools get an empty HOME and PATH of their own, and every call a
-request of its own, so that no cache answers.
+The skills and requests are drawn from one benchmark set. Both tools get an empty HOME and PATH of their own,
+and every call a request of its own, so that no cache answers.
 """
 
 import argparse
@@ -17,10 +17,14 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from skillsift import Router, Settings, Skill, load_cases
+from harness import tables
+from harness.sets import BenchmarkSet
+
+from skillsift import Router, Settings, Skill
 
 SKILLS = 200
-BENCHMARK = Path(__file__).parents[2] / "shared" / "benchmarks" / "seal-tools"
+COLD_CALLS = 5
+PEER = "`lockkeeper search` (keywords only)"
 SKILLSIFT = shutil.which("skillsift", path=sysconfig.get_path("scripts"))
 
 
@@ -47,14 +51,13 @@ class Home:
         return self.run(SKILLSIFT, "hook", input=json.dumps(event))
 
 
-def sample(benchmark: Path, calls: int) -> tuple[dict[str, str], list[str]]:
+def sample(benchmark: BenchmarkSet, calls: int) -> tuple[dict[str, str], list[str]]:
     """Requests that need one skill; those skills, and others to make up the number."""
-    library = Router.load(benchmark / "skills.jsonl", keywords_only=True).skills
-    cases = [case for case in load_cases(benchmark / "cases.jsonl") if len(case.expect) == 1]
+    cases = [case for case in benchmark.cases if len(case.expect) == 1]
     cases = random.Random(0).sample(cases, calls)
     needed = {case.expect[0] for case in cases}
-    skills = sorted(library, key=lambda skill: skill.name not in needed)[:SKILLS]
-    return {skill.name: skill.description for skill in skills}, [case.request for case in cases]
+    skills = sorted(benchmark.records, key=lambda skill: skill["name"] not in needed)[:SKILLS]
+    return {skill["name"]: skill["description"] for skill in skills}, [case.request for case in cases]
 
 
 def measure(scratch: Path, peer: Path, skills: dict[str, str], requests: list[str]) -> dict[str, list]:
@@ -70,35 +73,43 @@ def measure(scratch: Path, peer: Path, skills: dict[str, str], requests: list[st
     cold, warm, searches = [], [], []
     try:
         ours.run(SKILLSIFT, "hook", "--check")
-        for request in requests[:5]:
+        for request in requests[:COLD_CALLS]:
             ours.run(SKILLSIFT, "hook", "--stop")
             cold.append(ours.hook(request))
-        for request in requests[5:]:
+        for request in requests[COLD_CALLS:]:
             warm.append(ours.hook(request))
             searches.append(theirs.run(peer, "search", request))
     finally:
         ours.run(SKILLSIFT, "hook", "--stop")
-    return {"skillsift hook, warm": warm, "lockkeeper search": searches, "skillsift hook, cold": cold}
+    return {"`skillsift hook`": warm, PEER: searches, "`skillsift hook`, starting the resident process": cold}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("peers", type=Path)
-    parser.add_argument("--benchmark", type=Path, default=BENCHMARK)
+    parser.add_argument("set", type=Path, help="a folder with skills.jsonl and cases.jsonl")
+    parser.add_argument("--peers", type=Path, required=True, metavar="DIR", help="the peers' environment")
     parser.add_argument("--calls", type=int, default=50)
     arguments = parser.parse_args()
-    skills, requests = sample(arguments.benchmark, arguments.calls + 5)
+    if not (peer := shutil.which("lockkeeper", path=arguments.peers.absolute() / "bin")):
+        parser.error(f"lockkeeper is not installed in {arguments.peers}")
+    skills, requests = sample(BenchmarkSet(arguments.set), arguments.calls + COLD_CALLS)
     with TemporaryDirectory() as scratch:
-        results = measure(Path(scratch), arguments.peers.absolute() / "lockkeeper", skills, requests)
+        results = measure(Path(scratch), Path(peer), skills, requests)
 
-    print(f"| {len(skills)} skills | median ms | p95 ms | calls that named a skill |\n|---|--:|--:|--:|")
-    medians = []
+    titles = [
+        f"{len(skills)} skills",
+        "median, ms",
+        "p95, ms",
+        "of the peer's time",
+        "calls that named a skill",
+    ]
+    print(tables.header(titles))
+    theirs = median(taken for taken, _ in results[PEER])
     for name, calls in results.items():
         times, answered = zip(*calls, strict=True)
-        medians.append(median(times))
-        slow = quantiles(times, n=20, method="inclusive")[-1]
-        print(f"| {name} | {medians[-1]:.0f} | {slow:.0f} | {sum(answered)} of {len(calls)} |")
-    print(f"\nA warm call takes {medians[0] / medians[1]:.2f} of the peer's time.")
+        usual, slow = median(times), quantiles(times, n=20, method="inclusive")[-1]
+        figures = f"{usual:,.0f}", f"{slow:,.0f}", f"{usual / theirs:.2f}", f"{sum(answered)} of {len(calls)}"
+        print(tables.line([name, *figures]))
 
 
 if __name__ == "__main__":

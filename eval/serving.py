@@ -1,7 +1,8 @@
 """Measure the HTTP service: its rate under wrk beside the in-process rate, and hot reload under load.
 
-    python eval/serving.py [--skills FOLDER] [--seconds N] [--connections N] [--requests N] [--edits N]
+    python eval/serving.py [SET]
 
+It serves one benchmark set, or else the starter library.
 No request is sent twice, so no cache answers one. The edits go to a scratch folder beside the library.
 """
 
@@ -18,10 +19,13 @@ from contextlib import chdir, contextmanager
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import psutil
+from harness import tables
+from harness.sets import CASES, SKILLS
 
 from skillsift import Router, load_cases
 from skillsift.routing.request import Request
@@ -39,31 +43,37 @@ end
 """
 
 
-def distinct_requests() -> Iterator[str]:
+class Load(NamedTuple):
+    rate: float | None  # requests a second; None where the script sets the pace
+    p50: float  # milliseconds
+    p99: float
+    failed: float
+
+    @classmethod
+    def of(cls, seconds: list[float], *, rate: float | None = None, failed: int = 0) -> "Load":
+        percentiles = quantiles(seconds, n=100, method="inclusive")
+        return cls(rate, 1000 * percentiles[49], 1000 * percentiles[98], failed)
+
+
+def distinct_requests(cases: Path) -> Iterator[str]:
     """English requests of one clause, since the encoder remembers each clause by itself."""
-    texts = [case.request for case in load_cases(HERE / "cases" / "starter.yaml")]
+    texts = [case.request for case in load_cases(cases)]
     short = [text for text in texts if (parsed := Request.of(text)).english and len(parsed.clauses) == 1]
     return (f"{number} {text}" for number, text in enumerate(cycle(short)))
 
 
-def in_process(router: Router, requests: Iterator[str], seconds: float) -> float:
-    began, done = time.perf_counter(), 0
-    while (spent := time.perf_counter() - began) < seconds:
+def in_process(router: Router, requests: Iterator[str], seconds: float) -> Load:
+    ends, times = time.perf_counter() + seconds, []
+    while (began := time.perf_counter()) < ends:
         router.route(next(requests)).as_dict()
-        done += 1
-    return done / spent
+        times.append(time.perf_counter() - began)
+    return Load.of(times, rate=len(times) / sum(times))
 
 
 @contextmanager
 def serving(roots: list[Path]) -> Iterator[tuple[str, psutil.Process]]:
-    command = [
-        sys.executable,
-        "-m",
-        "skillsift",
-        "serve",
-        "--port=0",
-        *(f"--skills={root}" for root in roots),
-    ]
+    command = [sys.executable, "-m", "skillsift", "serve", "--port=0"]
+    command += [f"--skills={root}" for root in roots]
     with (
         subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process,
         ThreadPoolExecutor(1) as pool,
@@ -74,6 +84,8 @@ def serving(roots: list[Path]) -> Iterator[tuple[str, psutil.Process]]:
             )
             pool.submit(process.stderr.read)
             while call(HTTPConnection(address), "/ready")[0] != 200:
+                if process.poll() is not None:
+                    sys.exit("The server ended before it was ready.")
                 time.sleep(0.1)
             yield address, psutil.Process(process.pid)
         finally:
@@ -97,14 +109,13 @@ def idle_share(process: psutil.Process, seconds: float) -> float:
     return (sum(process.cpu_times()[:2]) - before) / seconds
 
 
-def under_wrk(address: str, requests: Iterator[str], seconds: int, connections: int) -> list[float]:
-    """Requests a second, p50 and p99 in milliseconds, and failures."""
+def under_wrk(address: str, requests: Iterator[str], seconds: int, connections: int) -> Load:
     bodies = (json.dumps({"request": request}) for request in islice(requests, 20_000 * seconds))
     Path("bodies.jsonl").write_text("\n".join(bodies))
     Path("route.lua").write_text(WRK_SCRIPT)
     command = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "-sroute.lua", f"http://{address}"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return [float(figure) for figure in printed.splitlines()[-1].split()]
+    return Load(*map(float, printed.splitlines()[-1].split()))
 
 
 def edit(folder: Path, number: int) -> tuple[str, str | None]:
@@ -122,17 +133,18 @@ def edit(folder: Path, number: int) -> tuple[str, str | None]:
     return name, description
 
 
-def during_edits(
-    address: str, folder: Path, requests: list[str], edits: int
-) -> tuple[list[int], list[float]]:
-    """Each answer's status, and the seconds until each edit was live. Edits are spread among the requests."""
-    statuses: list[int] = []
+def during_edits(address: str, folder: Path, requests: list[str], edits: int) -> tuple[Load, list[float]]:
+    """Also gives the seconds until each edit was live. Edits are spread among the requests."""
+    answers: list[tuple[float, bool]] = []
     delays: list[float] = []
     share = len(requests) // edits
 
     def ask(mine: list[str]) -> None:
         connection = HTTPConnection(address, timeout=60)
-        statuses.extend(call(connection, "/route", {"request": request})[0] for request in mine)
+        for request in mine:
+            began = time.perf_counter()
+            status, answer = call(connection, "/route", {"request": request})
+            answers.append((time.perf_counter() - began, status != 200 or "outcome" not in answer))
 
     with ThreadPoolExecutor(CLIENTS) as pool:
         for number in range(edits):
@@ -147,43 +159,53 @@ def during_edits(
                 time.sleep(0.02)
             delays.append(time.perf_counter() - began)
             list(asking)
-    return statuses, delays
+    times, failures = zip(*answers, strict=True)
+    return Load.of(list(times), failed=sum(failures)), delays
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("set", type=Path, nargs="?", help=f"a folder with {SKILLS} and {CASES}")
+    for name, default in {"seconds": 10, "connections": 8, "requests": 10_000, "edits": 50}.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    if not shutil.which("wrk"):
+        parser.error("this needs wrk: apt-get install wrk")
+    return parser.parse_args()
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--skills", type=Path, default=HERE.parent / "skills")
-    for name, default in {"seconds": 10, "connections": 8, "requests": 10_000, "edits": 50}.items():
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
-    if not shutil.which("wrk"):
-        sys.exit("This needs wrk: apt-get install wrk")
-    skills, requests = options.skills.resolve(), distinct_requests()
+    options = arguments()
+    skills = options.set.resolve() / SKILLS if options.set else HERE.parent / "skills"
+    requests = distinct_requests(options.set / CASES if options.set else HERE / "cases" / "starter.yaml")
 
     with TemporaryDirectory() as scratch, chdir(scratch):
         os.environ |= {"SKILLSIFT_CONFIG": f"{scratch}/none.yaml", "SKILLSIFT_INDEX": f"{scratch}/index"}
         (edited := Path(scratch, "edited")).mkdir()
-        router = Router.load([skills, edited])
+        router = Router.load([skills, edited], progress=False)
         in_process(router, requests, 1)
-        direct = in_process(router, requests, options.seconds)
-        print(f"{router!r}, {os.cpu_count()} cores\nin process, one thread: {direct:,.0f} requests/s")
+        loads = {"In process, one caller": in_process(router, requests, options.seconds)}
         with serving([skills, edited]) as (address, process):
-            print(f"idle server: {idle_share(process, options.seconds):.1%} of a core")
+            idle = idle_share(process, options.seconds)
             for connections in (1, options.connections):
-                rate, p50, p99, failed = under_wrk(address, requests, options.seconds, connections)
-                print(
-                    f"wrk -c{connections}: {rate:,.0f} requests/s ({rate / direct:.2f} of in process), "
-                    f"p50 {p50:.1f} ms, p99 {p99:.1f} ms, {failed:.0f} failed"
-                )
-            statuses, delays = during_edits(
-                address, edited, list(islice(requests, options.requests)), options.edits
+                loads[f"`wrk -c{connections}`"] = under_wrk(address, requests, options.seconds, connections)
+            name = f"{options.requests:,} requests during {options.edits} edits, {CLIENTS} clients"
+            loads[name], delays = during_edits(
+                address, edited, [*islice(requests, options.requests)], options.edits
             )
-    failures = len(statuses) - statuses.count(200)
+            memory = process.memory_info().rss
+
+    print(f"{router!r}, {os.cpu_count()} cores\n")
+    titles = [f"{len(router.skills):,} skills", "requests/s", "of in process", "p50, ms", "p99, ms", "failed"]
+    print(tables.header(titles))
+    direct = next(iter(loads.values())).rate
+    for name, (rate, p50, p99, failed) in loads.items():
+        rates = [f"{rate:,.0f}", f"{rate / direct:.2f}"] if rate else ["", ""]
+        print(tables.line([name, *rates, f"{p50:.1f}", f"{p99:.1f}", f"{failed:.0f}"]))
     print(
-        f"{len(statuses):,} requests during {len(delays)} edits: {failures} failed; "
-        f"an edit was live after {median(delays):.2f} s (median), {max(delays):.2f} s (longest)"
+        f"\nAn edit was live after {median(delays):.2f} s (median) and {max(delays):.2f} s at the longest. "
+        f"The server used {idle:.1%} of a core when idle, and {memory / 1e6:,.0f} MB at the end."
     )
-    return int(bool(failures or failed))
+    return int(any(load.failed for load in loads.values()))
 
 
 if __name__ == "__main__":
