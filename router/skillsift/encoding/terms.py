@@ -4,13 +4,16 @@ import re
 import threading
 import unicodedata
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
 
 from Stemmer import Stemmer
 
 # Scripts written without spaces: kana and Han.
 _UNSPACED = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_KANA = re.compile("[\u3040-\u30ff]")
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:\+\+|#(?!\w)|['’][a-z]{{1,2}}\b)?")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _NOT_LATIN_LETTER = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f\u0370-\u03ff]")
@@ -19,7 +22,7 @@ _STOP_WORDS = frozenset(
     """a about am an and any are as at be been being but by can could did do does for from had has have he her
     here him his i if in into is it its just me my of on or our please she should so some than that the their
     them then there these they this those to us was we were will with would you your
-    的 了 吗 嗎 呢 吧 啊 我 你 您 请 請 帮 幫 是 和 把 们 們 这 這 那 个 個""".split()  # noqa: SIM905
+    的 了 吗 呢 吧 啊 我 你 您 请 帮 是 和 把 们 这 那 个 一 下 在 想 要 能 有 给 就 也 都 些 么 什""".split()  # noqa: SIM905
 )
 
 _stemmer = Stemmer("english", 0)
@@ -31,6 +34,19 @@ def normalise(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
 
 
+def simplified(text: str) -> str:
+    """Traditional Chinese in simplified characters, which most skills use and models know best."""
+    return text if text.isascii() or _KANA.search(text) else _simplifier()(text)
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    from opencc import OpenCC
+
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
+
+
 def words(text: str) -> list[str]:
     """Words as written. A run of Chinese is one word."""
     return _WORD.findall(normalise(text))
@@ -38,6 +54,11 @@ def words(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     return [term for word in words(text) for term in terms_of(word)]
+
+
+def phrases(terms: Sequence[str]) -> list[str]:
+    """Neighbouring terms as pairs. Chinese terms are pairs already."""
+    return [f"{one} {other}" for one, other in pairwise(terms) if one.isascii() and other.isascii()]
 
 
 def count_terms(text: str) -> Counter[str]:
@@ -52,6 +73,7 @@ def count_terms(text: str) -> Counter[str]:
 @lru_cache(maxsize=1 << 16)
 def terms_of(word: str) -> tuple[str, ...]:
     if _UNSPACED_RUN.match(word):
+        word = simplified(word)
         pairs = (word[start : start + 2] for start in range(len(word) - 1))
         return (*(character for character in word if character not in _STOP_WORDS), *pairs)
     word = re.split("['’]", word)[0]

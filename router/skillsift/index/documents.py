@@ -59,6 +59,10 @@ class Fields(NamedTuple):
     detail: str
     boundaries: str
 
+    @property
+    def heading(self) -> str:
+        return f"{self.name}\n{self.description}\n{self.tags}\n{self.examples}"
+
 
 class Document:
     def __init__(self, skill: Skill, lessons: Sequence[str] = ()) -> None:
@@ -85,7 +89,7 @@ class Document:
     def passages(self) -> list[tuple[Kind, str]]:
         """The texts to embed, those that say most about the skill's use first."""
         details = chain(
-            [self._tags, *(self._about if len(self._about) > 1 else [])],
+            [spaced(self._name), self._tags, *(self._about if len(self._about) > 1 else [])],
             _lines(self._uses),
             ["; ".join(self._parameters)],
             _lines(self._other),

@@ -4,8 +4,9 @@ A posting is one 64-bit number, a term's hash above a skill's row. So there is n
 one binary search finds a term, or a term in a skill.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from skillsift.encoding.encoder import Floats
-from skillsift.encoding.terms import count_terms
+from skillsift.encoding.terms import count_terms, phrases, terms
 from skillsift.index.documents import Fields
+from skillsift.index.glossary import Glossary
 from skillsift.index.library import Library
 from skillsift.index.rows import Mask, Rows, find, spans
 from skillsift.index.store import Arrays, Store
@@ -23,13 +25,33 @@ from skillsift.progress import working
 _PART = "keywords"
 _ROW = np.uint64((1 << 24) - 1)
 _TERM = (1 << 64) - (1 << 24)
-_FIELDS = len(Fields._fields)
 
-_WEIGHTS = np.array([3, 3, 3, 2, 1, 0], dtype=np.float32)  # in the order of Fields
+# A posting has a count for each of `Fields`, and for the English glosses of a skill's Chinese heading.
+_COLUMNS = (*Fields._fields, "glosses")
+_NAME, _BOUNDARIES = _COLUMNS.index("name"), _COLUMNS.index("boundaries")
+
 _LENGTH_EFFECT = 0.75
-_SATURATION = 1.5
+_SATURATION = 2.0
+_SURE_GLOSS = 0.4
 _UNSEEN_SKILLS = 20  # as if the library held these too, so that rarity means something in a library of one
 _SEARCHED_POSTINGS = 12_000  # the commonest terms beyond this help to rank candidates, but not to find them
+
+
+class Channel(IntEnum):
+    """A way for a skill to hold a term."""
+
+    ANYWHERE = 0
+    HEADING = auto()  # all but the body
+    BODY = auto()
+    EXAMPLES = auto()
+    NAME = auto()  # as a share of the name
+    BOUNDARY = auto()  # only in what the skill is not for
+
+
+_BLENDS = np.array(  # [channel, column], for the channels that BM25 scores
+    [[3, 3, 3, 2, 1, 0, 2], [3, 3, 3, 2, 0, 0, 2], [0, 0, 0, 0, 1, 0, 0], [0, 0, 0, 2, 0, 0, 0]],
+    dtype=np.float32,
+)
 
 
 class Query(NamedTuple):
@@ -39,6 +61,9 @@ class Query(NamedTuple):
     starts: Rows
     skills: Rows  # how many hold the term
     rarity: Floats  # inverse document frequency, from 0 to 1
+
+    def only(self, places: Rows) -> "Query":
+        return Query(self.hashes[places], self.starts[places], self.skills[places], self.rarity[places])
 
 
 class KeywordIndex:
@@ -58,21 +83,19 @@ class KeywordIndex:
         skills = self._postings.searchsorted(hashes | _ROW) - starts
         return Query(hashes, starts, skills, self._rarity[skills])
 
-    def search(self, query: Query, weights: Floats, eligible: Mask | None, count: int) -> list[Rows]:
-        """For each row of term weights, the best `count` skills that hold any of those terms."""
+    def search(
+        self, query: Query, weights: Floats, eligible: Mask | None, counts: Sequence[int]
+    ) -> list[Rows]:
+        """For each row of term weights and its count, that many of the best skills that hold those terms."""
         rarest = query.skills.argsort(kind="stable")
-        chosen = rarest[
-            : max(
-                query.skills[rarest].cumsum().searchsorted(_SEARCHED_POSTINGS), (query.skills == 0).sum() + 1
-            )
-        ]
+        chosen = rarest[: max(query.skills[rarest].cumsum().searchsorted(_SEARCHED_POSTINGS), 1)]
         lengths = query.skills[chosen]
         places = spans(query.starts[chosen], lengths)
         rows, impacts = (self._postings[places] & _ROW).view(np.int64), self._impacts[places]
         if eligible is not None:
             impacts = impacts * eligible[rows]
         found = []
-        for weight in weights[:, chosen]:
+        for weight, count in zip(weights[:, chosen], counts, strict=True):
             scores = np.bincount(rows, impacts * weight.repeat(lengths))
             holders = (scores > 0).nonzero()[0]
             found.append(
@@ -80,48 +103,53 @@ class KeywordIndex:
             )
         return found
 
-    def counts(self, query: Query, rows: Rows) -> NDArray[np.uint8]:
-        """How often each term is in each field of each skill: [term, row, field]."""
+    def held(self, query: Query, rows: Rows) -> Floats:
+        """How strongly each skill holds each term, from 0 to 1: [term, row, channel]."""
         wanted = query.hashes[:, None] | rows.view(np.uint64)
         places = self._postings.searchsorted(wanted)  # the last posting is a sentinel, above all others
-        counts: NDArray[np.uint8] = self._counts.take(
-            np.where(self._postings[places] == wanted, places, -1), axis=0
-        )
-        return counts
-
-    def frequencies(self, counts: NDArray[np.uint8], rows: Rows) -> Floats:
-        """Counts weighted by field and evened out for each skill's length."""
-        return np.asarray(counts * self._scales[rows])
+        counts = self._counts.take(np.where(self._postings[places] == wanted, places, -1), axis=0)
+        lengths = np.maximum(self.lengths[rows], 1)
+        held = np.empty((*wanted.shape, len(Channel)), dtype=np.float32)
+        frequencies = (counts * self._scales[rows]).reshape(-1, len(_COLUMNS)) @ _BLENDS.T
+        held[..., : Channel.NAME] = saturate(frequencies).reshape(*wanted.shape, len(_BLENDS))
+        held[..., Channel.NAME] = counts[..., _NAME] / lengths[:, _NAME]
+        only_there = (counts[..., _BOUNDARIES] > 0) & (held[..., Channel.HEADING] == 0)
+        held[..., Channel.BOUNDARY] = only_there / np.sqrt(lengths[:, _BOUNDARIES])
+        return held
 
 
 def saturate(frequency: Floats) -> Floats:
     return frequency / (frequency + _SATURATION)
 
 
-def open_keywords(library: Library, known: KeywordIndex | None, store: Store, progress: bool) -> KeywordIndex:
+def open_keywords(
+    library: Library, glossary: Glossary, known: KeywordIndex | None, store: Store, progress: bool
+) -> KeywordIndex:
     """The library's index, reusing whatever `known` or the store has."""
     keys = library.keys()
     arrays = known.arrays if known else store.load(_PART)
     if arrays and np.array_equal(arrays["keys"], keys):
         return known or KeywordIndex(arrays)
     with store.locked(_PART):
-        arrays = _update(arrays or _counted(library, [], False), library, keys, progress)
+        arrays = _update(arrays or _counted(library, glossary, [], False), library, glossary, keys, progress)
         store.save(_PART, arrays)
     return KeywordIndex(arrays)
 
 
-def _update(old: Arrays, library: Library, keys: NDArray[np.uint64], progress: bool) -> Arrays:
+def _update(
+    old: Arrays, library: Library, glossary: Glossary, keys: NDArray[np.uint64], progress: bool
+) -> Arrays:
     moved = find(old["keys"], keys)  # each old row's new place
     moved[find(keys, old["keys"])[moved] != np.arange(len(moved))] = -1  # twins in content would share one
     changed = np.setdiff1d(np.arange(len(keys)), moved)
-    new = _counted(library, changed.tolist(), progress)
+    new = _counted(library, glossary, changed.tolist(), progress)
 
     rows = moved[(old["postings"][:-1] & _ROW).view(np.int64)]
     kept = (rows >= 0).nonzero()[0]
     carried = (old["postings"][kept] & ~_ROW) | rows[kept].view(np.uint64)
     postings = np.concatenate([carried, new["postings"]])
     order = postings.argsort(kind="stable")  # nearly sorted already, which a stable sort exploits
-    lengths = np.zeros((len(keys), _FIELDS), dtype=np.float32)
+    lengths = np.zeros((len(keys), len(_COLUMNS)), dtype=np.float32)
     lengths[moved[moved >= 0]], lengths[changed] = old["lengths"][moved >= 0], new["lengths"]
     places = np.concatenate([kept, len(old["postings"]) + np.arange(len(new["postings"]))])[order]
     merged = {
@@ -130,20 +158,21 @@ def _update(old: Arrays, library: Library, keys: NDArray[np.uint64], progress: b
     return {"keys": keys, "postings": postings[order], "lengths": lengths, **merged}
 
 
-def _counted(library: Library, rows: Sequence[int], progress: bool) -> Arrays:
+def _counted(library: Library, glossary: Glossary, rows: Sequence[int], progress: bool) -> Arrays:
     """The postings of some rows, in order, and the sentinel."""
     postings = [np.array([~np.uint64(0)])]
-    counts, impacts = [np.zeros((1, _FIELDS), dtype=np.uint8)], [np.zeros(1, dtype=np.uint8)]
-    lengths = np.zeros((len(rows), _FIELDS), dtype=np.float32)
+    counts, impacts = [np.zeros((1, len(_COLUMNS)), dtype=np.uint8)], [np.zeros(1, dtype=np.uint8)]
+    lengths = np.zeros((len(rows), len(_COLUMNS)), dtype=np.float32)
     with working(progress, "Counting keywords", len(rows)) as advance:
         for place, row in enumerate(rows):
-            hashes, table = _count(library.document(row).fields())
-            lengths[place] = table.sum(axis=0)
+            hashes, table, lengths[place] = _count(library.document(row).fields(), glossary)
             postings.append(hashes | np.uint64(row))
             counts.append(np.minimum(table, 255).astype(np.uint8))
             # Finding candidates uses a score that depends on no other skill, so it never needs updating.
             impacts.append(
-                (255 * saturate(table @ (_WEIGHTS / (0.5 + lengths[place] / 400)))).astype(np.uint8)
+                (255 * saturate(table @ (_BLENDS[Channel.ANYWHERE] / (0.5 + lengths[place] / 400)))).astype(
+                    np.uint8
+                )
             )
             advance(1)
     joined = np.concatenate(postings)
@@ -157,13 +186,20 @@ def _counted(library: Library, rows: Sequence[int], progress: bool) -> Arrays:
     }
 
 
-def _count(fields: Fields) -> tuple[NDArray[np.uint64], Floats]:
-    table: defaultdict[str, list[int]] = defaultdict(lambda: [0] * _FIELDS)
+def _count(fields: Fields, glossary: Glossary) -> tuple[NDArray[np.uint64], Floats, list[int]]:
+    """A skill's terms and phrases, how often each is in each field, and the fields' lengths."""
+    table: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
+    heading = glossary.glosses(fields.heading)
+    columns = [*map(count_terms, fields), Counter(term for term in heading if heading[term] >= _SURE_GLOSS)]
+    lengths = [counts.total() for counts in columns]
     for column, text in enumerate(fields):
-        for term, times in count_terms(text).items():
+        if _COLUMNS[column] != "detail":  # a body's phrases would double the index, and add nothing
+            columns[column].update(phrases(terms(text)))
+    for column, counts in enumerate(columns):
+        for term, times in counts.items():
             table[term][column] = times
     hashes = np.array([_hash(term) for term in table], dtype=np.uint64)
-    return hashes, np.array(list(table.values()), dtype=np.float32).reshape(-1, _FIELDS)
+    return hashes, np.array(list(table.values()), dtype=np.float32).reshape(-1, len(_COLUMNS)), lengths
 
 
 def _hash(term: str) -> int:
@@ -172,4 +208,4 @@ def _hash(term: str) -> int:
 
 def _scales(lengths: Floats) -> Floats:
     usual = np.maximum(lengths.sum(axis=0) / np.maximum((lengths > 0).sum(axis=0), 1), 1)
-    return np.asarray(_WEIGHTS / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / usual), dtype=np.float32)
+    return np.asarray(1 / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / usual), dtype=np.float32)

@@ -6,6 +6,7 @@ from collections import defaultdict
 from skillsift.encoding.encoder import Encoder
 from skillsift.encoding.models import model_for, open_encoder
 from skillsift.index.embedding import open_vectors
+from skillsift.index.glossary import open_glossary
 from skillsift.index.keywords import KeywordIndex, open_keywords
 from skillsift.index.library import Library
 from skillsift.index.store import Store
@@ -25,8 +26,9 @@ class Snapshot:
         before: "Snapshot | None" = None,
     ) -> None:
         self.library, self.settings, self.store, self._progress = library, settings, store, progress
+        self.glossary = open_glossary(settings.cache)
         self.keywords: KeywordIndex = open_keywords(
-            library, before.keywords if before else None, store, progress
+            library, self.glossary, before.keywords if before else None, store, progress
         )
         self._vectors: dict[str, tuple[Encoder, VectorIndex]] = {}
         self._building: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)

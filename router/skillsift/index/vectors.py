@@ -19,6 +19,7 @@ class VectorIndex:
         self.centroids: Floats = arrays["centroids"]
         self._sizes = arrays["sizes"]  # [row, kind]: the number of passages
         self._totals = self._sizes.sum(axis=1)
+        self.breadth: Floats = np.log(self._sizes[:, : Kind.BOUNDARY].sum(axis=1), dtype=np.float32)
         self._starts = self._totals.cumsum() - self._totals
 
     def search(self, vectors: Floats, eligible: Mask | None, count: int) -> Rows:

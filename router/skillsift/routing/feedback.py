@@ -43,6 +43,12 @@ class Lessons:
                 examples[row].append(as_written[key])
         self.examples = {row: tuple(requests) for row, requests in examples.items()}
 
+    def ruling(self, request: str, history: Sequence[str] = ()) -> Ruling:
+        """What was said of this request in this conversation, or else of it alone."""
+        if not self.rulings:
+            return Ruling()
+        return self.rulings.get(wording(request, history)) or self.rulings.get(wording(request)) or Ruling()
+
     def _rows(self, names: Iterable[str], library: Library) -> tuple[int, ...]:
         rows = []
         for name in names:

@@ -1,12 +1,20 @@
-"""Signals to probabilities."""
+"""Signals to probabilities: which candidates fit, and whether any skill is needed at all."""
 
+from math import exp, log
 from typing import NamedTuple
 
 import numpy as np
 
 from skillsift.encoding.encoder import Floats
 from skillsift.routing.calibration import Calibration
-from skillsift.routing.signals import Signals
+from skillsift.routing.signals import BY_KEYWORDS, BY_VECTORS, Signal, Signals, Trait
+from skillsift.routing.weights import Net, built_in, mode_of
+
+# Set by hand, in log-odds: the benchmarks have too little small talk and too few plain "not for"s to fit.
+_RULED_OUT, _OBJECTION = 4.0, 3.0
+_SMALL_TALK = 8.0
+
+_TINY = np.float32(1e-5)
 
 
 class Verdict(NamedTuple):
@@ -15,20 +23,68 @@ class Verdict(NamedTuple):
     threshold: float
     floor: float
 
+    @property
+    def is_needed(self) -> bool:
+        return self.confidence >= self.threshold
+
 
 def fuse(signals: Signals, calibration: Calibration) -> Verdict:
-    weights = np.array([4, 1, 2, 8 if signals.vectors is not None else 20]) * [
-        *[calibration.vectors] * 3,
-        calibration.keywords,
-    ]
-    logits = signals.values @ weights
+    weights = built_in(mode_of(signals.model))
+    shares = view_shares(signals, weights.ranker, calibration)
+    needs = view_needs(signals, shares, weights.gate)
+    threshold = weights.threshold if calibration.threshold is None else calibration.threshold
+    return Verdict(pool(shares, needs, weights.pooler), confidence(needs), threshold, weights.floor)
+
+
+def view_shares(signals: Signals, ranker: Net, calibration: Calibration) -> Floats:
+    """A weighted sum of signals, so more evidence never lowers a skill: [view, candidate]."""
+    weights = np.exp(ranker(signals.traits[:, : Trait.LIBRARY]))
+    weights[:, BY_KEYWORDS] *= calibration.keywords
+    weights[:, BY_VECTORS] *= calibration.vectors
+    logits = (signals.values @ weights[..., None])[..., 0] + objections(signals.values)
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    shares = odds / odds.sum(axis=1, keepdims=True)
-    shares[1:] *= 0.5
-    confidence = 1 / (1 + np.exp(7 - logits.max()))
-    return Verdict(
-        shares.max(axis=0),
-        float(confidence),
-        0.5 if calibration.threshold is None else calibration.threshold,
-        0.02,
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def objections(values: Floats) -> Floats:
+    return _RULED_OUT * values[..., Signal.RULED_OUT] + _OBJECTION * values[..., Signal.OBJECTION]
+
+
+def view_needs(signals: Signals, shares: Floats, gate: Net) -> Floats:
+    """The log-odds that each view needs a skill."""
+    inputs = gate_inputs(signals, shares)
+    idle = np.maximum(signals.traits[:, Trait.SMALL_TALK] - inputs[:, Signal.PASSAGE], 0)
+    return np.asarray(gate(inputs)[:, 0] + objections(inputs) - _SMALL_TALK * idle)
+
+
+def gate_inputs(signals: Signals, shares: Floats) -> Floats:
+    """The best candidate's signals, how far they stand above the others', and the view's traits."""
+    best = signals.values[np.arange(len(shares)), shares.argmax(axis=1)]
+    lead = best - signals.values.sum(axis=1) / shares.shape[1]
+    return np.concatenate([best, lead, signals.traits[:, : Trait.SMALL_TALK]], axis=1)
+
+
+def pool(shares: Floats, needs: Floats, pooler: Net) -> Floats:
+    """One share for each candidate. Several can be near 1, where clauses need different skills."""
+    return shares[0] if len(shares) == 1 else _chance(pooler(pooler_inputs(shares, needs))[:, 0])
+
+
+def pooler_inputs(shares: Floats, needs: Floats) -> Floats:
+    """[candidate, input]. A clause speaks for a candidate as far as that clause needs any skill."""
+    votes = shares[1:] * _chance(needs[1:, None])
+    standing = np.log(
+        np.stack([shares[0], votes.max(axis=0), votes.sum(axis=0), votes[0], votes[-1]]) + _TINY
     )
+    request = np.array([[log(len(votes))], [needs[0]], [needs[1:].max()]], dtype=np.float32)
+    return np.concatenate([standing, request.repeat(shares.shape[1], axis=1)]).T
+
+
+def confidence(needs: Floats) -> float:
+    """One clause is enough, but among many clauses one may match by chance."""
+    whole, *clauses = needs.tolist()
+    need = max(whole, max(clauses) - log(len(clauses))) if clauses else whole
+    return 1 / (1 + exp(min(-need, 50)))
+
+
+def _chance(log_odds: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * log_odds.astype(np.float64)), dtype=np.float32)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from skillsift.encoding.sentences import sentences
-from skillsift.encoding.terms import estimate_tokens, is_english, normalise
+from skillsift.encoding.terms import estimate_tokens, is_english, normalise, simplified
 from skillsift.errors import InputError, LimitError
 
 MAX_CHARACTERS = 1_000_000
@@ -14,7 +14,8 @@ _SHORTEST_CLAUSE = 5  # tokens
 _LONGEST_CLAUSE = 600  # characters
 _NEXT_STEP = re.compile(
     r"(?:,? and|,) (?=(?:then|also|finally|after that|afterwards)\b)"
-    r"|,(?=然后|然後|接着|接著|并且|並且|另外|同时|同時|最后|最後|顺便|再)"
+    r"| and (?=[a-z]+ (?:it|them|me|the|this|that|these|those)\b)"
+    r"|,?(?=然后)|,(?=并|接着|接著|另外|同时|最后|顺便|再)"
 )
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MACHINE_LINE = re.compile(
@@ -28,15 +29,17 @@ class Request(NamedTuple):
     prose: str
     pasted: str  # code, logs and data: a weak hint at the subject, and never an invocation
     clauses: tuple[str, ...]  # each may need a skill of its own
+    skipped: str  # the middle of a request with too many clauses
     english: bool
 
     @classmethod
     def of(cls, text: str) -> "Request":
         prose, pasted = _part_pasted(normalise(text))
-        clauses = _clauses(prose or pasted)
-        if len(clauses) > MAX_CLAUSES:
-            clauses = clauses[: MAX_CLAUSES // 2] + clauses[-MAX_CLAUSES // 2 :]
-        return cls(prose, pasted, tuple(clauses), all(map(is_english, clauses)))
+        clauses = _clauses(simplified(prose or pasted))
+        middle = slice(MAX_CLAUSES // 2, -MAX_CLAUSES // 2)
+        skipped = "".join(f"\n{clause}" for clause in clauses[middle])
+        del clauses[middle]
+        return cls(prose, pasted, tuple(clauses), skipped, all(map(is_english, clauses)))
 
 
 def check(text: object) -> None:

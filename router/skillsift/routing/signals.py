@@ -1,79 +1,133 @@
 """Finding candidates for a request, and measuring how each fits it.
 
-A request is seen through views: the whole of it, and each clause where it has several.
+A request is seen through views: the whole of it, then each clause where it has several.
 """
 
 from collections.abc import Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from skillsift.encoding.encoder import Floats, unit
-from skillsift.encoding.terms import terms
-from skillsift.index.keywords import saturate
+from skillsift.encoding.encoder import Encoder, Floats, unit
+from skillsift.index.documents import Kind
+from skillsift.index.keywords import Channel
 from skillsift.index.rows import Rows
 from skillsift.index.snapshot import Snapshot
+from skillsift.index.vectors import VectorIndex
 from skillsift.routing.access import Eligibility
 from skillsift.routing.request import Request
+from skillsift.routing.words import Words, word_views
 
-POOL = 16
-_PASTED_WEIGHT = 0.3
+POOL = 16  # candidates that keywords find for the whole request, and as many again by vectors
 
-SIGNALS = ("centroid", "summary", "passage", "keywords")
+_CLAUSE_POOL = 6
+_NEAR = 0.1  # a boundary objects even when it is this much farther from the request than the best passage
+
+
+class Signal(IntEnum):
+    """Of one candidate in one view. More is better. docs/routing.md describes each."""
+
+    KEYWORDS = 0
+    HEADING = auto()
+    BODY = auto()
+    EXAMPLE_WORDS = auto()
+    NAME = auto()
+    PHRASES = auto()
+    RULED_OUT = auto()
+
+    CENTROID = auto()
+    SUMMARY = auto()
+    PASSAGE = auto()
+    EXAMPLE = auto()
+    BREADTH = auto()
+    OBJECTION = auto()
+
+
+class Trait(IntEnum):
+    """Of one view."""
+
+    COVERAGE = 0  # the share of its words that the library knows
+    LENGTH = auto()
+    LIBRARY = auto()  # its size
+    FOREIGN = auto()  # not in English
+    SMALL_TALK = auto()  # how near it is to a prompt that needs no skill
+
+
+BY_KEYWORDS, BY_VECTORS = slice(Signal.CENTROID), slice(Signal.CENTROID, None)
 
 
 class Signals(NamedTuple):
-    rows: Rows
-    values: Floats
-    coverage: Floats
-    terms: list[str]
-    counts: NDArray[np.uint8]
-    vectors: Floats | None
+    rows: Rows  # the candidates, in order
+    values: Floats  # [view, candidate, signal]
+    traits: Floats  # [view, trait]
+    vectors: Floats | None  # [view, dimension]
+    model: str | None
 
 
 def measure(
     request: Request, snapshot: Snapshot, eligibility: Eligibility, pool: int = POOL, also: Sequence[int] = ()
 ) -> Signals:
-    keywords = snapshot.keywords
-    clause_terms = [terms(clause) for clause in request.clauses]
-    whole = dict.fromkeys(terms(request.pasted), _PASTED_WEIGHT) | dict.fromkeys(terms(request.prose), 1.0)
-    for each in clause_terms:
-        whole |= dict.fromkeys(each, 1.0)
-    place = {term: at for at, term in enumerate(whole)}
-    several = len(request.clauses) > 1
-    presence = np.zeros((1 + several * len(clause_terms), len(whole)), dtype=np.float32)
-    presence[0] = list(whole.values())
-    for view, each in enumerate(clause_terms if several else (), 1):
-        presence[view, [place[term] for term in each]] = 1
-    query = keywords.look_up(list(whole))
-    weights = presence * query.rarity
-    vectors = None
+    dense = snapshot.vectors(english=request.english)
+    vectors = _vector_views(request, dense[0]) if dense else None
+    words = word_views(request, snapshot)
+
     found = [np.array(also, dtype=np.int64)]
-    if dense := snapshot.vectors(english=request.english):
-        encoder, index = dense
-        vectors = encoder.queries(request.clauses)
-        if several:
-            shares = np.array([len(clause) for clause in request.clauses], dtype=np.float32) ** 0.7
-            vectors = np.concatenate([unit(shares @ vectors)[None], vectors])
     if len(eligibility.rows) <= 2 * pool:
         found.append(eligibility.rows)
     else:
-        found.append(
-            index.search(vectors, eligibility.filter, pool).ravel() if dense else eligibility.rows[:pool]
-        )
-        found += keywords.search(query, weights, eligibility.filter, pool)
-    rows = np.unique(np.concatenate(found))
-    values = np.zeros((len(weights), len(rows), 4), dtype=np.float32)
-    if dense:
-        cosines = index.cosines(vectors, rows)
-        values[..., 0] = vectors @ index.centroids[rows].T
-        values[..., 1] = cosines[..., 0]
-        values[..., 2] = cosines[..., :3].max(axis=2)
-        values[..., :3] = encoder.landmarks.similarity(values[..., :3])
-    counts = keywords.counts(query, rows)
-    mass = weights.sum(axis=1) + 1e-6
-    values[..., 3] = (
-        weights @ saturate(keywords.frequencies(counts, rows).sum(axis=2)) / np.sqrt(mass)[:, None]
-    )
-    return Signals(rows, values, weights @ (query.skills > 0) / mass, list(whole), counts, vectors)
+        counts = [pool] + [_CLAUSE_POOL] * (len(words.weights) - 1)
+        found += snapshot.keywords.search(words.query, words.weights, eligibility.filter, counts)
+        if dense and vectors is not None:
+            nearest = dense[1].search(vectors, eligibility.filter, pool)
+            found += [nearest[0], nearest[1:, :_CLAUSE_POOL].ravel()]
+        else:
+            found.append(eligibility.rows[:pool])  # so that a ranking is always full
+    rows = np.array(sorted(set(np.concatenate(found).tolist())))
+
+    values = np.zeros((len(words.weights), len(rows), len(Signal)), dtype=np.float32)
+    traits = np.zeros((len(words.weights), len(Trait)), dtype=np.float32)
+    traits[:, Trait.LIBRARY], traits[:, Trait.FOREIGN] = np.log(len(snapshot.library)), not request.english
+    _by_keywords(words, snapshot, rows, values, traits)
+    if dense and vectors is not None:
+        _by_vectors(vectors, *dense, rows, values, traits)
+    return Signals(rows, values, traits, vectors, dense[0].name if dense else None)
+
+
+def _vector_views(request: Request, encoder: Encoder) -> Floats:
+    """The whole is a blend of its clauses, which needs no further pass and cuts nothing off."""
+    vectors = encoder.queries(request.clauses)
+    if len(vectors) == 1:
+        return vectors
+    shares = np.array([len(clause) for clause in request.clauses], dtype=np.float32) ** 0.7
+    return np.concatenate([unit(shares @ vectors)[None], vectors])
+
+
+def _by_keywords(words: Words, snapshot: Snapshot, rows: Rows, values: Floats, traits: Floats) -> None:
+    held = snapshot.keywords.held(words.query, rows)
+    single, phrases = slice(words.singles), slice(words.singles, None)
+    # Scaled so that a long request scores more than a short one, but not in proportion.
+    weights = words.weights / np.sqrt(words.mass)[:, None]
+    sums = np.tensordot(weights[:, single], held[single], 1)
+    values[..., : Signal.NAME] = sums[..., : Channel.NAME]
+    values[..., Signal.NAME] = np.minimum(words.presence[:, single] @ held[single, :, Channel.NAME], 1)
+    values[..., Signal.PHRASES] = weights[:, phrases] @ held[phrases, :, Channel.HEADING]
+    values[..., Signal.RULED_OUT] = -(words.weights @ held[..., Channel.BOUNDARY])
+    traits[:, Trait.COVERAGE] = words.weights[:, single].sum(axis=1) / words.mass
+    traits[:, Trait.LENGTH] = np.log(words.mass)
+
+
+def _by_vectors(
+    vectors: Floats, encoder: Encoder, index: VectorIndex, rows: Rows, values: Floats, traits: Floats
+) -> None:
+    similarity = encoder.landmarks.similarity
+    by_kind = similarity(index.cosines(vectors, rows))
+    own = np.maximum(by_kind[..., Kind.SUMMARY], by_kind[..., Kind.DETAIL])
+    best = np.maximum(own, by_kind[..., Kind.EXAMPLE])
+    values[..., Signal.CENTROID] = similarity(vectors @ index.centroids[rows].T)
+    values[..., Signal.SUMMARY] = by_kind[..., Kind.SUMMARY]
+    values[..., Signal.PASSAGE] = best
+    values[..., Signal.EXAMPLE] = best - own
+    values[..., Signal.BREADTH] = -index.breadth[rows]
+    values[..., Signal.OBJECTION] = np.minimum(best - _NEAR - by_kind[..., Kind.BOUNDARY], 0)
+    traits[:, Trait.SMALL_TALK] = similarity((vectors @ encoder.landmarks.small_talk.T).max(axis=1))

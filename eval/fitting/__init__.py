@@ -1,0 +1,1 @@
+"""What eval/fit.py is made of."""
