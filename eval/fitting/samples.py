@@ -47,16 +47,13 @@ def samples(benchmark: BenchmarkSet, router: Router, sets: Sequence[BenchmarkSet
     taught = router.learned(each.case for each in lessons)._selector.snapshot
     yield from _measured("taught", benchmark, taught, [each for each in own if each not in lessons])
 
-    # A few skills drawn at random hardly ever serve another set's request.
-    strays = [
-        Asked(origin, Case(request=case.request, kind="negative"))
-        for other in others
-        for origin, case in _judged(other)
-    ]
+    strays = [_strays([each for each in others if each.english == english]) for english in (True, False)]
     for size in _SMALL_SIZES * _DRAWS:
         names = {name for each in chance.sample(wanting, size) for name in each.case.expect[:1]}
         served = [each for each in wanting if names.issuperset(each.case.expect)]
-        asked = chance.sample(served, min(len(served), _PER_LIBRARY)) + chance.sample(strays, _PER_LIBRARY)
+        asked = chance.sample(served, min(len(served), _PER_LIBRARY))
+        for some in filter(None, strays):
+            asked += chance.sample(some, _PER_LIBRARY // 2)
         yield from _measured("small", benchmark, _part(router, names), asked)
 
     pages = [Asked(benchmark.name, case) for case in _long_cases(wanting, others, chance)]
@@ -65,6 +62,16 @@ def samples(benchmark: BenchmarkSet, router: Router, sets: Sequence[BenchmarkSet
 
 def _judged(benchmark: BenchmarkSet) -> list[Asked]:
     return [Asked(benchmark.name, case) for case in benchmark.cases if case.expect or not case.reject]
+
+
+def _strays(others: list[BenchmarkSet]) -> list[Asked]:
+    """Other sets' requests, and their shortest clauses. A few skills drawn at random hardly ever serve them."""
+    return [
+        Asked(origin, Case(request=text, kind="negative"))
+        for other in others
+        for origin, case in _judged(other)
+        for text in (case.request, min(Request.of(case.request).clauses, key=len, default=""))
+    ]
 
 
 def _part(router: Router, names: set[str]) -> Snapshot:

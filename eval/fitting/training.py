@@ -20,8 +20,8 @@ Stored = dict[str, Any]
 _SITUATIONS = {"plain": 1.0, "taught": 0.3, "small": 0.3, "long": 0.2}  # the weight of each, in every set
 _CANDIDATES = 48  # of one request, for the ranker
 _HIDDEN = 8
-_SILENCED = 0.04  # of the requests that need a skill, for the threshold
-_SIZE = 3.1  # skills in a selection on average, for the floor
+_SILENCED = 0.05  # of the requests that need a skill, for the threshold
+_SIZE = 3.05  # skills in a selection on average, for the floor
 _K = 5
 
 
@@ -62,14 +62,18 @@ def _ranker(samples: list[Sample]) -> Stored:
 
 def _gate(pairs: list[tuple[Sample, np.ndarray]]) -> Stored:
     pairs = [(sample, shares) for sample, shares in pairs if sample.situation != "long"]
-    inputs = np.array([fusion.gate_inputs(sample.signals, shares)[0] for sample, shares in pairs])
-    wanted = torch.tensor([float(sample.expected > 0) for sample, _ in pairs])
-    importance = torch.tensor(_importance([sample for sample, _ in pairs]))
+    samples = [sample for sample, _ in pairs]
+    best = np.array([fusion.leaders(sample.signals, shares)[0] for sample, shares in pairs])
+    inputs = fusion.gate_inputs(best, np.array([each.signals.traits[0] for each in samples]))
+    wanted = torch.tensor([float(each.expected > 0) for each in samples])
+    # Half the requests to a small library are strays: far more than in the sets, whose odds should hold.
+    odds = [(2 if each.expected else 0.5) if each.situation == "small" else 1 for each in samples]
+    importance = torch.tensor(_importance(samples) * np.float32(odds))
     return _fitted(
         inputs,
         [_HIDDEN, 1],
         lambda outputs: cross_entropy(outputs[:, 0], wanted, importance, reduction="sum"),
-        decay=3e-4,
+        decay=4e-4,
     )
 
 

@@ -16,6 +16,7 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _KANA = re.compile("[\u3040-\u30ff]")
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:\+\+|#(?!\w)|['’][a-z]{{1,2}}\b)?")
 _CAMEL_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_PLURAL_INITIALS = re.compile(r"(?<=^[b-df-hj-np-tv-xz]{3})s$")  # PDFs: the stemmer needs a vowel
 _NOT_LATIN_LETTER = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u024f\u0370-\u03ff]")
 
 _STOP_WORDS = frozenset(
@@ -78,7 +79,9 @@ def terms_of(word: str) -> tuple[str, ...]:
         return (*(character for character in word if character not in _STOP_WORDS), *pairs)
     word = re.split("['’]", word)[0]
     parts = _CAMEL_PART.findall(word) if word.isascii() and word.isalnum() else []
-    forms = [form.casefold() for form in ([word, *parts] if len(parts) > 1 else [word])]
+    forms = [
+        _PLURAL_INITIALS.sub("", form.casefold()) for form in ([word, *parts] if len(parts) > 1 else [word])
+    ]
     with _stemming:
         return tuple(_stemmer.stemWords([form for form in forms if form not in _STOP_WORDS]))
 

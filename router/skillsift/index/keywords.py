@@ -4,9 +4,11 @@ A posting is one 64-bit number, a term's hash above a skill's row. So there is n
 one binary search finds a term, or a term in a skill.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import IntEnum, auto
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -28,11 +30,13 @@ _TERM = (1 << 64) - (1 << 24)
 
 # A posting has a count for each of `Fields`, and for the English glosses of a skill's Chinese heading.
 _COLUMNS = (*Fields._fields, "glosses")
-_NAME, _BOUNDARIES = _COLUMNS.index("name"), _COLUMNS.index("boundaries")
+_NAME, _TAGS, _BOUNDARIES = map(_COLUMNS.index, ("name", "tags", "boundaries"))
 
 _LENGTH_EFFECT = 0.75
 _SATURATION = 2.0
 _SURE_GLOSS = 0.4
+_WHOLE = 255
+_ALTERNATIVES = re.compile(r"\n| or |[或和、]")
 _UNSEEN_SKILLS = 20  # as if the library held these too, so that rarity means something in a library of one
 _SEARCHED_POSTINGS = 12_000  # the commonest terms beyond this help to rank candidates, but not to find them
 
@@ -43,13 +47,13 @@ class Channel(IntEnum):
     ANYWHERE = 0
     HEADING = auto()  # all but the body
     BODY = auto()
-    EXAMPLES = auto()
     NAME = auto()  # as a share of the name
-    BOUNDARY = auto()  # only in what the skill is not for
+    TAGS = auto()
+    BOUNDARY = auto()  # as a share of one thing that the skill is not for
 
 
 _BLENDS = np.array(  # [channel, column], for the channels that BM25 scores
-    [[3, 3, 3, 2, 1, 0, 2], [3, 3, 3, 2, 0, 0, 2], [0, 0, 0, 0, 1, 0, 0], [0, 0, 0, 2, 0, 0, 0]],
+    [[3, 3, 3, 2, 1, 0, 2], [3, 3, 3, 2, 0, 0, 2], [0, 0, 0, 0, 1, 0, 0]],
     dtype=np.float32,
 )
 
@@ -108,13 +112,12 @@ class KeywordIndex:
         wanted = query.hashes[:, None] | rows.view(np.uint64)
         places = self._postings.searchsorted(wanted)  # the last posting is a sentinel, above all others
         counts = self._counts.take(np.where(self._postings[places] == wanted, places, -1), axis=0)
-        lengths = np.maximum(self.lengths[rows], 1)
         held = np.empty((*wanted.shape, len(Channel)), dtype=np.float32)
         frequencies = (counts * self._scales[rows]).reshape(-1, len(_COLUMNS)) @ _BLENDS.T
         held[..., : Channel.NAME] = saturate(frequencies).reshape(*wanted.shape, len(_BLENDS))
-        held[..., Channel.NAME] = counts[..., _NAME] / lengths[:, _NAME]
-        only_there = (counts[..., _BOUNDARIES] > 0) & (held[..., Channel.HEADING] == 0)
-        held[..., Channel.BOUNDARY] = only_there / np.sqrt(lengths[:, _BOUNDARIES])
+        held[..., Channel.NAME] = counts[..., _NAME] / np.maximum(self.lengths[rows, _NAME], 1)
+        held[..., Channel.TAGS] = counts[..., _TAGS] > 0
+        held[..., Channel.BOUNDARY] = counts[..., _BOUNDARIES] / np.float32(_WHOLE)
         return held
 
 
@@ -187,19 +190,33 @@ def _counted(library: Library, glossary: Glossary, rows: Sequence[int], progress
 
 
 def _count(fields: Fields, glossary: Glossary) -> tuple[NDArray[np.uint64], Floats, list[int]]:
-    """A skill's terms and phrases, how often each is in each field, and the fields' lengths."""
-    table: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
-    heading = glossary.glosses(fields.heading)
-    columns = [*map(count_terms, fields), Counter(term for term in heading if heading[term] >= _SURE_GLOSS)]
+    """A skill's terms and phrases, how often each is in each column, and the columns' lengths."""
+    heading = [terms(text) for text in (fields.name, fields.description, fields.tags, fields.examples)]
+    glosses = _sure_glosses(fields.heading, glossary)
+    ruled_out = _ruled_out(fields.boundaries, set(chain(glosses, *heading)), glossary)
+    columns = [*map(Counter, heading), count_terms(fields.detail), ruled_out, Counter(glosses)]
     lengths = [counts.total() for counts in columns]
-    for column, text in enumerate(fields):
-        if _COLUMNS[column] != "detail":  # a body's phrases would double the index, and add nothing
-            columns[column].update(phrases(terms(text)))
+    for counts, listed in zip(columns, heading, strict=False):  # a body's phrases would add only size
+        counts.update(phrases(listed))
+    table: defaultdict[str, list[int]] = defaultdict(lambda: [0] * len(_COLUMNS))
     for column, counts in enumerate(columns):
         for term, times in counts.items():
             table[term][column] = times
     hashes = np.array([_hash(term) for term in table], dtype=np.uint64)
     return hashes, np.array(list(table.values()), dtype=np.float32).reshape(-1, len(_COLUMNS)), lengths
+
+
+def _ruled_out(boundaries: str, own: set[str], glossary: Glossary) -> Counter[str]:
+    """What sets each boundary apart from the skill itself: of "scanned PDFs", it may be "scanned" alone."""
+    shares: Counter[str] = Counter()
+    for line in _ALTERNATIVES.split(boundaries):
+        for telling in (set(terms(line)) - own, set(_sure_glosses(line, glossary)) - own):
+            shares |= Counter({term: round(_WHOLE / len(telling) ** 0.9) for term in telling})
+    return shares
+
+
+def _sure_glosses(text: str, glossary: Glossary) -> list[str]:
+    return [term for term, weight in glossary.glosses(text).items() if weight >= _SURE_GLOSS]
 
 
 def _hash(term: str) -> int:

@@ -24,7 +24,7 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 from skillsift.errors import StorageError
 from skillsift.files import replacing
 
-FORMAT = 3  # raise it when the files, the readers, the analyser or the choice of passages change
+FORMAT = 7  # raise it when the files, the readers, the analyser or the choice of passages change
 
 Arrays = dict[str, NDArray[Any]]
 

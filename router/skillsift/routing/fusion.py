@@ -10,10 +10,11 @@ from skillsift.routing.calibration import Calibration
 from skillsift.routing.signals import BY_KEYWORDS, BY_VECTORS, Signal, Signals, Trait
 from skillsift.routing.weights import Net, built_in, mode_of
 
-# Set by hand, in log-odds: the benchmarks have too little small talk and too few plain "not for"s to fit.
-_RULED_OUT, _OBJECTION = 4.0, 3.0
-_SMALL_TALK = 8.0
+# Fixed, in log-odds: the benchmarks have too few real tags, plain "not for"s and small talk to fit these.
+_TAGS, _RULED_OUT, _OBJECTION, _SMALL_TALK = 1.5, 8.0, 2.0, 8.0
 
+# With more signals, the gate learns to tell the benchmarks apart, and refuses real requests.
+_GATED = np.array([Signal.KEYWORDS, Signal.CENTROID, Signal.PASSAGE])
 _TINY = np.float32(1e-5)
 
 
@@ -52,16 +53,19 @@ def objections(values: Floats) -> Floats:
 
 def view_needs(signals: Signals, shares: Floats, gate: Net) -> Floats:
     """The log-odds that each view needs a skill."""
-    inputs = gate_inputs(signals, shares)
-    idle = np.maximum(signals.traits[:, Trait.SMALL_TALK] - inputs[:, Signal.PASSAGE], 0)
-    return np.asarray(gate(inputs)[:, 0] + objections(inputs) - _SMALL_TALK * idle)
+    best = leaders(signals, shares)
+    idle = np.maximum(signals.traits[:, Trait.SMALL_TALK] - best[:, Signal.PASSAGE], 0)
+    by_hand = objections(best) + _TAGS * best[:, Signal.TAGS] - _SMALL_TALK * idle
+    return np.asarray(gate(gate_inputs(best, signals.traits))[:, 0] + by_hand)
 
 
-def gate_inputs(signals: Signals, shares: Floats) -> Floats:
-    """The best candidate's signals, how far they stand above the others', and the view's traits."""
-    best = signals.values[np.arange(len(shares)), shares.argmax(axis=1)]
-    lead = best - signals.values.sum(axis=1) / shares.shape[1]
-    return np.concatenate([best, lead, signals.traits[:, : Trait.SMALL_TALK]], axis=1)
+def leaders(signals: Signals, shares: Floats) -> Floats:
+    """The signals of each view's best candidate."""
+    return np.asarray(signals.values[np.arange(len(shares)), shares.argmax(axis=1)])
+
+
+def gate_inputs(best: Floats, traits: Floats) -> Floats:
+    return np.concatenate([best.take(_GATED, axis=1), traits[:, : Trait.SMALL_TALK]], axis=1)
 
 
 def pool(shares: Floats, needs: Floats, pooler: Net) -> Floats:
@@ -82,7 +86,7 @@ def pooler_inputs(shares: Floats, needs: Floats) -> Floats:
 def confidence(needs: Floats) -> float:
     """One clause is enough, but among many clauses one may match by chance."""
     whole, *clauses = needs.tolist()
-    need = max(whole, max(clauses) - log(len(clauses))) if clauses else whole
+    need = max(whole, max(clauses) - log(len(clauses)) / 2) if clauses else whole
     return 1 / (1 + exp(min(-need, 50)))
 
 

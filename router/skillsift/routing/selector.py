@@ -19,6 +19,7 @@ from skillsift.routing.signals import POOL, Signal, Signals, measure
 _TURNS = 4  # of a conversation, that a follow-up may reach back
 _CARRIED = 0.9  # of its earlier score, for a skill that a follow-up keeps
 _OWN_SUBJECT = 0.7  # a follow-up that scores this for a skill by itself has changed the subject
+_DECISIVE = 0.95  # a share at which one word is enough to choose
 _FEW = 3  # skills that a follow-up keeps, and passed-over ones that are explained
 _CACHED, _LONGEST_CACHED = 2048, 4000  # requests, characters
 
@@ -168,11 +169,19 @@ def _decide(
         return "none", "feedback says that this request needs no skill"
     if follows:
         return "match", "the request follows on from an earlier one"
-    if cues.is_vague(request.prose) and (verdict.is_needed or signals.values[0, :, Signal.HEADING].any()):
-        return "unclear", "the request names a thing, but not what to do with it"
+    if _is_vague(request, signals, verdict):
+        return "unclear", "the request says too little to choose"
     how = "reaches" if verdict.is_needed else "is below"
     reason = f"confidence {verdict.confidence:.2f} {how} the threshold of {verdict.threshold:.2f}"
     return "match" if verdict.is_needed else "none", reason
+
+
+def _is_vague(request: Request, signals: Signals, verdict: Verdict) -> bool:
+    if not cues.is_terse(request.prose):
+        return False
+    if cues.leaves_action_open(request.prose):
+        return verdict.is_needed or bool(signals.values[0, :, Signal.HEADING].any())
+    return verdict.is_needed and bool(verdict.shares.max() < _DECISIVE)
 
 
 def _score(row: int, share: float, earlier: float, rejected: bool, is_open: bool, verdict: Verdict) -> Scored:

@@ -31,15 +31,14 @@ class Signal(IntEnum):
     KEYWORDS = 0
     HEADING = auto()
     BODY = auto()
-    EXAMPLE_WORDS = auto()
     NAME = auto()
+    TAGS = auto()
     PHRASES = auto()
     RULED_OUT = auto()
 
     CENTROID = auto()
     SUMMARY = auto()
     PASSAGE = auto()
-    EXAMPLE = auto()
     BREADTH = auto()
     OBJECTION = auto()
 
@@ -51,6 +50,7 @@ class Trait(IntEnum):
     LENGTH = auto()
     LIBRARY = auto()  # its size
     FOREIGN = auto()  # not in English
+    BASELINE = auto()  # how near it is to any text at all
     SMALL_TALK = auto()  # how near it is to a prompt that needs no skill
 
 
@@ -111,8 +111,9 @@ def _by_keywords(words: Words, snapshot: Snapshot, rows: Rows, values: Floats, t
     sums = np.tensordot(weights[:, single], held[single], 1)
     values[..., : Signal.NAME] = sums[..., : Channel.NAME]
     values[..., Signal.NAME] = np.minimum(words.presence[:, single] @ held[single, :, Channel.NAME], 1)
+    values[..., Signal.TAGS] = np.minimum(words.weights @ held[..., Channel.TAGS], 1)
     values[..., Signal.PHRASES] = weights[:, phrases] @ held[phrases, :, Channel.HEADING]
-    values[..., Signal.RULED_OUT] = -(words.weights @ held[..., Channel.BOUNDARY])
+    values[..., Signal.RULED_OUT] = -(np.minimum(words.presence @ held[..., Channel.BOUNDARY], 1) ** 2)
     traits[:, Trait.COVERAGE] = words.weights[:, single].sum(axis=1) / words.mass
     traits[:, Trait.LENGTH] = np.log(words.mass)
 
@@ -122,12 +123,11 @@ def _by_vectors(
 ) -> None:
     similarity = encoder.landmarks.similarity
     by_kind = similarity(index.cosines(vectors, rows))
-    own = np.maximum(by_kind[..., Kind.SUMMARY], by_kind[..., Kind.DETAIL])
-    best = np.maximum(own, by_kind[..., Kind.EXAMPLE])
+    best = by_kind[..., : Kind.BOUNDARY].max(axis=2)
     values[..., Signal.CENTROID] = similarity(vectors @ index.centroids[rows].T)
     values[..., Signal.SUMMARY] = by_kind[..., Kind.SUMMARY]
     values[..., Signal.PASSAGE] = best
-    values[..., Signal.EXAMPLE] = best - own
     values[..., Signal.BREADTH] = -index.breadth[rows]
     values[..., Signal.OBJECTION] = np.minimum(best - _NEAR - by_kind[..., Kind.BOUNDARY], 0)
+    traits[:, Trait.BASELINE] = similarity((vectors @ encoder.landmarks.small_talk.T).mean(axis=1))
     traits[:, Trait.SMALL_TALK] = similarity((vectors @ encoder.landmarks.small_talk.T).max(axis=1))

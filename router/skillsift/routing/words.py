@@ -15,6 +15,7 @@ from skillsift.routing.request import Request
 
 _PASTED = 0.3
 _NUMBER = 0.3  # usually an argument, and no sign of the skill
+_CHARACTER, _PAIR = 0.35, 0.6  # a Chinese word gives several terms, which should count as one
 _REPEATED = 0.3  # for each factor of e
 _LEAST_MASS = 0.3
 _MOST_TERMS = 600  # of a very long request; the weightiest are kept
@@ -49,11 +50,14 @@ def word_views(request: Request, snapshot: Snapshot) -> Words:
 
 def _weighted(text: str, glossary: Glossary) -> dict[str, float]:
     found = terms(text)
-    weights = {
-        term: _NUMBER if term[0].isdigit() else 1 + _REPEATED * log(times)
-        for term, times in Counter(found).items()
-    }
+    weights = {term: _worth(term) * (1 + _REPEATED * log(times)) for term, times in Counter(found).items()}
     return {**glossary.glosses(text), **weights, **dict.fromkeys(phrases(found), 1.0)}
+
+
+def _worth(term: str) -> float:
+    if term[0].isdigit():
+        return _NUMBER
+    return 1 if term[0] < "\u3040" else _CHARACTER if len(term) == 1 else _PAIR
 
 
 def _table(views: list[dict[str, float]], listed: list[str]) -> Floats:
