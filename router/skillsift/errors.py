@@ -51,6 +51,14 @@ class StorageError(SkillsiftError):
     """A file could not be written."""
 
 
+def install_advice(extra: str) -> str:
+    """skillsift is on no package index, so an extra comes from where the package itself did."""
+    return (
+        f"In a clone, run: pip install '.[{extra}]'. "
+        f"Or, with the repository's URL: pip install 'skillsift[{extra}] @ git+URL'."
+    )
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known words, or "" where none is near."""
     spelled = {name.casefold(): name for name in known}

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from skillsift.cli.options import DEFAULT_LIBRARY, Library
-from skillsift.errors import InputError
+from skillsift.errors import InputError, install_advice
 from skillsift.serving.live import leave_if_busy
 from skillsift.serving.roles import DEFAULT_ROLE, Policy
 
@@ -60,4 +60,4 @@ def needing_extra(name: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         cause = f"This command needs the '{name}' extra ({error.name} is missing)"
-        raise InputError(cause, f"Install it: pip install 'skillsift[{name}]'.") from None
+        raise InputError(cause, install_advice(name)) from None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from skillsift.errors import InputError
+from skillsift.errors import InputError, install_advice
 from skillsift.routing.rendering import html_table
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def data_frame(rows: Sequence[object], columns: Sequence[str] | None = None) -> 
     try:
         from pandas import DataFrame
     except ImportError:
-        raise InputError("A DataFrame needs pandas", "Run: pip install 'skillsift[notebook]'") from None
+        raise InputError("A DataFrame needs pandas", install_advice("notebook")) from None
     return DataFrame(rows, columns=columns)
 
 

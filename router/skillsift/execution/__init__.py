@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from skillsift.errors import InputError
+from skillsift.errors import InputError, install_advice
 
 if TYPE_CHECKING:
     from skillsift.execution.approvals import Approval as Approval
@@ -43,7 +43,7 @@ def __getattr__(name: str) -> object:
     except ModuleNotFoundError as error:
         if error.name != "dbos":
             raise
-        raise InputError("jobs need the 'run' extra", "Install it: pip install 'skillsift[run]'.") from None
+        raise InputError("Jobs need the 'run' extra", install_advice("run")) from None
 
 
 def __dir__() -> list[str]:

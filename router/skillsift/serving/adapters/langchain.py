@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
+from skillsift.errors import install_advice
 from skillsift.routing.access import Access
 from skillsift.routing.router import Router
 from skillsift.serving.adapters.conversation import Call, Conversation, field, text_of
@@ -16,7 +17,7 @@ try:
     from langchain_core.tools import BaseTool, StructuredTool
     from langchain_core.utils.function_calling import convert_to_openai_tool
 except ImportError as error:
-    raise ImportError("This adapter needs an extra: pip install 'skillsift[langchain]'") from error
+    raise ImportError(f"This adapter needs an extra. {install_advice('langchain')}") from error
 
 
 class SkillMiddleware(AgentMiddleware[Any, Any]):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from typing import Any
 
+from skillsift.errors import install_advice
 from skillsift.routing.access import Access
 from skillsift.routing.router import Router
 from skillsift.serving.adapters.conversation import Call, Conversation, text_of
@@ -18,7 +19,7 @@ try:
     from pydantic_ai.tools import ToolDefinition
     from pydantic_ai.toolsets import AbstractToolset
 except ImportError as error:
-    raise ImportError("This adapter needs an extra: pip install 'skillsift[pydantic-ai]'") from error
+    raise ImportError(f"This adapter needs an extra. {install_advice('pydantic-ai')}") from error
 
 
 class SkillSearch(ToolSearch[Any]):
