@@ -30,11 +30,11 @@ def lint(
     tested = [name for case in gather_cases(cases, router) for name in case.expect] if cases else []
     findings = [
         *map(_unreadable, router.problems),
-        *linter.each_skill(tested),
+        *linter.each_skill(tested, chosen),
         *linter.duplicate_names(),
         *linter.dependencies(),
         *linter.common_tags(),
-        *conflicts(router, linter.skills, linter.labels),
+        *(() if ignored >= {"conflict", "greedy"} else conflicts(router, linter.skills, linter.labels)),
     ]
     kept = (each for each in findings if each.rule not in ignored and (not chosen or chosen & {*each.skills}))
     return Findings(kept, sorted(chosen) or linter.labels)
@@ -53,9 +53,11 @@ class _Linter:
     def finding(self, rule: str, rows: Sequence[int], message: str) -> Finding:
         return Finding.of(rule, [self.labels[row] for row in rows], message, self.skills[rows[0]].path)
 
-    def each_skill(self, tested: Iterable[str]) -> Iterator[Finding]:
+    def each_skill(self, tested: Iterable[str], chosen: set[str]) -> Iterator[Finding]:
         has_cases = {*self.library.lessons, *(row for name in tested for row in self.library.rows(name))}
         for row, skill in enumerate(self.skills):
+            if chosen and self.labels[row] not in chosen:
+                continue
             yield from (self.finding(rule, [row], message) for rule, message in faults(skill))
             if not _states_a_boundary(skill):
                 yield self.finding("no-boundary", [row], "it does not say what it is not for")

@@ -20,8 +20,10 @@ _TAG_WORDS = 2
 _BOUNDARY_WORDS = 3
 _SHORTLIST = 24  # phrases of one skill that are embedded
 _KNOWN_TERM = 0.5  # of a new term's worth, for one that the skill has already
+_GUARDED_TERM = 4  # times its worth, for one of a request that others' edits would take from the skill
+_MOST_ELSEWHERE = 8  # other skills' requests that may have a new term, for each of the skill's own
 _MEANING = 0.3
-_NEARER_SKILLS = 0.1  # the share of the library that may be nearer to a tag than its own skill is
+_NEARER_SKILLS = 0.3  # the share of the library that may be nearer to a tag than its own skill is
 _FEWEST_MISLED = 2  # requests, before a tag is dropped
 _LONGEST_EXAMPLE = 200  # characters
 _OPENING = 1000  # characters of a request that phrases are taken from
@@ -35,6 +37,7 @@ class Proposer:
         self.own: defaultdict[str, list[str]] = defaultdict(list)  # the requests that need a skill
         self.missed: defaultdict[str, list[str]] = defaultdict(list)  # those of them that go wrong
         self.taken: defaultdict[str, list[Decision]] = defaultdict(list)  # where it is wrongly first
+        self.guarded: defaultdict[str, list[str]] = defaultdict(list)  # those that others' edits endanger
         for decision in decisions:
             if not decision.case.history:  # a follow-up says nothing by itself
                 self._note(decision)
@@ -50,8 +53,7 @@ class Proposer:
 
     def text_of(self, skill: str) -> str:
         library = self.router.skills
-        fields = library.document(library.row(skill)).fields()
-        return f"{fields.name} {fields.description} {fields.tags} {fields.examples}"
+        return library.document(library.row(skill)).fields().heading
 
     def words_of(self, skill: str, text: str) -> set[str]:
         """The terms of the text, and of the requests that need the skill."""
@@ -61,13 +63,15 @@ class Proposer:
         parts = set(terms(phrase))
         return sum(parts <= self.said[request] for request in set(requests))
 
+    def counts(self, requests: Sequence[str]) -> Counter[str]:
+        return Counter(term for request in dict.fromkeys(requests) for term in self.said[request])
+
     def worths(self, requests: Sequence[str]) -> dict[str, float]:
         """A term is worth more as it recurs in these requests, and is rare in the others."""
-        here = Counter(term for request in dict.fromkeys(requests) for term in self.said[request])
         size = len(self.said) + 20
         return {
             term: count * math.log(size / (1 + self._requests_with[term] - count)) ** 2
-            for term, count in here.items()
+            for term, count in self.counts(requests).items()
         }
 
     def _note(self, decision: Decision) -> None:
@@ -92,10 +96,11 @@ class Tags(Proposer):
 
     def edit(self, skill: str, refused: Collection[str]) -> Edit:
         """Each tag in turn is the one that adds most to those before it."""
-        worths, fits = self.candidates(skill)
+        worths, fits = self.candidates(skill, tuple(self.guarded[skill]))
         worths, tags = dict(worths), list[str]()
         dropped = [tag for tag in self._misleading(skill) if tag not in refused][:MOST_TAGS]
-        allowed = {tag: fit for tag, fit in fits.items() if tag not in refused}
+        spoilt = {term for tag in refused for term in terms(tag)}
+        allowed = {tag: fit for tag, fit in fits.items() if spoilt.isdisjoint(terms(tag))}
         while allowed and len(tags) + len(dropped) < MOST_TAGS:
             best = max(allowed, key=lambda tag: allowed[tag] * _worth(tag, worths))
             if not _worth(best, worths):
@@ -104,15 +109,18 @@ class Tags(Proposer):
             worths |= dict.fromkeys(terms(best), 0)
         return Edit(add_tags=tuple(tags), drop_tags=tuple(dropped))
 
-    def _candidates(self, skill: str) -> tuple[dict[str, float], dict[str, float]]:
+    def _candidates(self, skill: str, guarded: tuple[str, ...]) -> tuple[dict[str, float], dict[str, float]]:
         """Terms with their worth, and phrases with a factor for how near they are to the skill in meaning."""
         requests, known = self.own.get(skill, []), set(terms(self.text_of(skill)))
+        urgent = set[str]().union(*(self.said[request] for request in guarded))
         worths = {
-            term: worth * (_KNOWN_TERM if term in known else 1)
+            term: worth * (_KNOWN_TERM if term in known else 1) * (_GUARDED_TERM if term in urgent else 1)
             for term, worth in self.worths(requests).items()
         }
         has = {tag.casefold() for tag in self.router.skill(skill).tags}
-        found = [phrase for phrase in _phrases(requests, _TAG_WORDS) if phrase not in has]
+        common = self._common(requests) - known
+        phrased = _phrases(requests, _TAG_WORDS)
+        found = [phrase for phrase in phrased if phrase not in has and common.isdisjoint(terms(phrase))]
         shortlist = sorted(found, key=lambda phrase: -_worth(phrase, worths))[:_SHORTLIST]
         if self.router.settings.keywords_only or not shortlist:
             return worths, dict.fromkeys(shortlist, 1.0)
@@ -127,6 +135,11 @@ class Tags(Proposer):
             for phrase, fit, near in zip(shortlist, fits.tolist(), is_near, strict=True)
             if near or self.uses(phrase, requests) > 1
         }
+
+    def _common(self, requests: Sequence[str]) -> set[str]:
+        """Terms that would draw far more of other skills' requests than of these."""
+        here = self.counts(requests)
+        return {term for term, n in here.items() if self._requests_with[term] - n > _MOST_ELSEWHERE * n}
 
     def _misleading(self, name: str) -> list[str]:
         """Tags that draw others' requests, and are in neither the skill's description nor its requests."""
@@ -146,7 +159,8 @@ class Examples(Proposer):
     def edit(self, skill: str, refused: Collection[str]) -> Edit:
         """A request for several skills is no example of any one."""
         shared = {request for other in self.own if other != skill for request in self.own[other]}
-        lines = (" ".join(request.split()) for request in self.missed.get(skill, []) if request not in shared)
+        requests = [*self.guarded[skill], *self.missed.get(skill, [])]
+        lines = (" ".join(request.split()) for request in requests if request not in shared)
         known = {*refused, *self.router.skill(skill).examples}
         new = [line for line in dict.fromkeys(lines) if len(line) <= _LONGEST_EXAMPLE and line not in known]
         return Edit(examples=tuple(new[:MOST_LINES]))

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 from skillsift.catalog.overlay import Edit
 from skillsift.evaluation.decision import Decision
-from skillsift.evaluation.diff import Diff
+from skillsift.evaluation.diff import Change, Diff
 from skillsift.routing.calibration import Calibration
 from skillsift.routing.rendering import html_table
 from skillsift.routing.router import Router
 from skillsift.tuning.edits import Edits
 from skillsift.tuning.saving import Revision, calibration_revision, revisions, write
+from skillsift.tuning.vetting import is_lost
 
 _MEASURES = ("hit1", "recall5", "kept", "quiet", "clear")
 _SHOWN = 30  # skills, in a notebook
@@ -70,7 +71,13 @@ class Suggestions:
         wrong = f"{before:,} of {len(self.seen[0]):,} cases fail or have the wrong skill first"
         if not self:
             return f"Nothing to suggest: {wrong}{', and no change mends them without harm' * bool(before)}."
-        return f"{wrong}; with these changes, which were learned from them, {after:,}. {self._verdict()}"
+        lost = f", and {len(self.lost):,} are worse than before" if self.lost else ""
+        return f"{wrong}; with these changes, learned from those cases, {after:,}{lost}. {self._verdict()}"
+
+    @property
+    def lost(self) -> list[Change]:
+        """The given cases that are worse for the changes. A calibration trades some for others."""
+        return list(filter(is_lost, map(Change, *self.seen)))
 
     def _verdict(self) -> str:
         won, lost, hit1 = len(self.gain.won), len(self.gain.lost), self.gain.metrics.get("hit1")
@@ -87,6 +94,7 @@ class Suggestions:
             "edits": {name: edit.model_dump(exclude_defaults=True) for name, edit in self.edits.items()},
             "calibration": self.calibration and self.calibration.model_dump(),
             "gain": _facts(self.gain),
+            "lost": [change.case.request for change in self.lost],
             "steps": [{"kind": kind, "kept": kept, "gain": _facts(gain)} for kind, kept, gain in self.steps],
             "summary": self.summary,
         }

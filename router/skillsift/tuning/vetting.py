@@ -1,9 +1,10 @@
 """Trying proposed edits on every case, and paring them down until no case is worse for them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skillsift.catalog.case import Case
 from skillsift.catalog.overlay import Edit
 from skillsift.encoding.terms import terms
 from skillsift.evaluation.decision import Decision
@@ -13,7 +14,8 @@ from skillsift.routing.router import Router
 from skillsift.tuning.edits import Edits
 from skillsift.tuning.proposals import Proposer
 
-_TRIES = 4  # at mending one skill's edit, before it is given up
+_TRIES = 6  # at mending one skill's edit, before it is given up
+_OWN_TRIES = 2  # of those, for the skill's own cases
 
 
 class Run(NamedTuple):
@@ -28,68 +30,96 @@ def decide_again(router: Router, decisions: Sequence[Decision]) -> list[Decision
 
 
 def vetted(proposer: Proposer, decisions: Sequence[Decision]) -> tuple[Run, Edits]:
-    """Edits that lose none of the cases. All are tried at once, since one by one would take hours."""
+    """Edits that take no case from any skill. All are tried at once, since one by one would take hours."""
     draft = _Draft(proposer)
     at_risk: dict[Decision, None] = {}
     while edits := draft.edits():
         trial = proposer.router.with_edits(edits)
-        changes = _changes(trial, list(at_risk))
-        if not _lost(changes):  # only now is it worth routing them all
-            changes = _changes(trial, decisions)
-        if lost := _lost(changes):
-            at_risk |= dict.fromkeys(change.before for change in lost)
-            draft.mend(lost)
-        elif not draft.drop_idle([change for change in changes if change.after.grade > change.before.grade]):
+        if draft.mend(_changes(trial, list(at_risk))):  # until these hold, routing them all is wasted
+            continue
+        changes = _changes(trial, decisions)
+        at_risk |= dict.fromkeys(change.before for change in changes if is_lost(change))
+        if not draft.drop_idle(changes) | draft.mend(changes):
             return Run(trial, [change.after for change in changes]), edits
     return Run(proposer.router, decisions), {}
+
+
+def is_lost(change: Change) -> bool:
+    return change.before.passed > change.after.passed or change.before.is_hit > change.after.is_hit
 
 
 def _changes(trial: Router, decisions: Sequence[Decision]) -> list[Change]:
     return list(map(Change, decisions, decide_again(trial, decisions)))
 
 
-def _lost(changes: list[Change]) -> list[Change]:
-    return [
-        change
-        for change in changes
-        if change.before.passed > change.after.passed or change.before.is_hit > change.after.is_hit
-    ]
-
-
 class _Draft:
     def __init__(self, proposer: Proposer) -> None:
         self.proposer = proposer
         self.refused: defaultdict[str, set[str]] = defaultdict(set)
-        self.guarded: set[str] = set()  # skills that are edited so as not to lose a case to others' edits
+        self.blamed: Counter[str] = Counter()
         self.by_skill = {skill: proposer.edit(skill, ()) for skill in proposer.skills()}
 
     def edits(self) -> Edits:
         return {skill: edit for skill, edit in self.by_skill.items() if _items(edit)}
 
-    def mend(self, lost: list[Change]) -> None:
-        """Help the skill that lost a case, if it has had no help; else take back what drew the case away."""
-        edits, tried, blamed = self.edits(), {*self.by_skill, *self.guarded}, {}
-        for _, after in lost:
-            case = after.case
-            if unhelped := [skill for skill in case.expect if skill not in tried]:
-                self.by_skill |= {skill: self.proposer.edit(skill, self.refused[skill]) for skill in unhelped}
-                self.guarded.update(unhelped)
-                continue
-            rivals = [skill for skill in after.ranked if skill not in case.expect]
-            # Where no edited skill is near, the edits have shifted how rare the request's words are.
-            suspects = (*rivals[:1], *case.expect, *rivals, *edits)
-            blamed[next(skill for skill in suspects if skill in edits)] = case.request
-        for skill, request in blamed.items():
-            said, refused = set(terms(request)), self.refused[skill]
-            refused.add(max(_items(edits[skill]), key=lambda item: len(said.intersection(terms(item)))))
-            self.by_skill[skill] = self.proposer.edit(skill, refused) if len(refused) <= _TRIES else Edit()
+    def mend(self, changes: list[Change]) -> bool:
+        """Help the skills that lost a case, or else take back what drew it away. Say whether any changed."""
+        edits = self.edits()
+        faults: defaultdict[str, set[str]] = defaultdict(set)
+        for _, after in filter(is_lost, changes):
+            helped = [self._guard(skill, after.case) for skill in after.case.expect]
+            if not any(helped):
+                for skill, items in self._suspects(after, edits).items():
+                    faults[skill] |= items
+        for skill, items in faults.items():
+            self.blamed[skill] += 1
+            self.refused[skill] |= items
+            self._propose(skill)
+        return bool(faults) or self.edits() != edits
 
-    def drop_idle(self, won: list[Change]) -> bool:
+    def drop_idle(self, changes: list[Change]) -> bool:
         """Give up the edits that win no case and guard none, and say whether there were any."""
-        useful = {name for before, _ in won for name in (*before.case.expect, *before.selected[:1])}
-        idle = self.edits().keys() - useful - self.guarded
+        won = (before for before, after in changes if after.grade > before.grade)
+        useful = {name for before in won for name in (*before.case.expect, *before.selected[:1])}
+        idle = {skill for skill in self.edits().keys() - useful if not self.proposer.guarded[skill]}
         self.by_skill = {skill: edit for skill, edit in self.by_skill.items() if skill not in idle}
         return bool(idle)
+
+    def _guard(self, skill: str, case: Case) -> bool:
+        """Have a skill's edit speak for this request of its own, and say whether that changed the edit."""
+        if case.history or case.request in (guarded := self.proposer.guarded[skill]):
+            return False
+        guarded.append(case.request)
+        return self.by_skill.get(skill, Edit()) != self._propose(skill)
+
+    def _suspects(self, lost: Decision, edits: Edits) -> dict[str, set[str]]:
+        """The items that cost a case, by skill.
+
+        There may be none. Every edit shifts the library's statistics a little, so to keep a case that lay
+        at the threshold could mean giving up them all.
+        """
+        said, expected = set(terms(lost.case.request)), lost.case.expect
+        sharing = {
+            skill: {item for item in _items(edit) if not said.isdisjoint(terms(item))}
+            for skill, edit in edits.items()
+        }
+        own = [skill for skill in expected if skill in edits]
+        for skill in own:
+            if against := sharing[skill].intersection(edits[skill].not_for + edits[skill].drop_tags):
+                return {skill: against}
+        rival = next((skill for skill in lost.ranked if skill not in expected), "")
+        if rival in edits and (not lost.is_hit or sharing[rival] or lost.selected):
+            return {rival: sharing[rival] or {_items(edits[rival])[-1]}}
+        others = {skill: items for skill, items in sharing.items() if items and skill not in own}
+        spare = {skill: set(_items(edits[skill])) - sharing[skill] for skill in own}
+        return others or {
+            skill: items for skill, items in spare.items() if items and self.blamed[skill] < _OWN_TRIES
+        }
+
+    def _propose(self, skill: str) -> Edit:
+        edit = self.proposer.edit(skill, self.refused[skill]) if self.blamed[skill] <= _TRIES else Edit()
+        self.by_skill[skill] = edit
+        return edit
 
 
 def _items(edit: Edit) -> tuple[str, ...]:
