@@ -3,11 +3,17 @@ import shutil
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from skillsift.catalog import archives
 from skillsift.errors import InputError, LimitError
+
+PATHS = st.lists(st.sampled_from(["a", "b", ".", ".."]), min_size=1, max_size=3).map("/".join)
 
 
 def skill(description):
@@ -54,6 +60,40 @@ def test_a_zip_file_is_unpacked_once_and_again_when_it_changes(pack, find, only)
 @pytest.mark.parametrize(("place", "name"), [("SKILL.md", "team"), ("pdf/SKILL.md", "pdf")])
 def test_a_zip_file_may_hold_one_skill(pack, only, place, name):
     assert only(pack({place: skill("one")})).name == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+@pytest.mark.parametrize("separator", ["/", "\\"])
+def test_names_are_read_as_macos_and_windows_write_them(pack, only, encoding, separator):
+    name = "整理文件".encode(encoding)
+    archive = pack({f"{'x' * len(name)}{separator}SKILL.md": skill("one")})
+    archive.write_bytes(archive.read_bytes().replace(b"x" * len(name), name))
+    assert only(archive).name == "整理文件"
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60, deadline=None)
+@given(st.dictionaries(st.integers(0, 400), st.integers(0, 255), max_size=4))
+def test_a_zip_file_damaged_anywhere_is_unpacked_or_refused_by_name(pack, tmp_path_factory, damage):
+    archive = pack({"a/SKILL.md": skill("one"), "a/b": "two"}, {"c": "a"})
+    raw = bytearray(archive.read_bytes())
+    for place, byte in damage.items():
+        raw[place % len(raw)] = byte
+    archive.write_bytes(raw)
+    try:
+        assert archives.unpack(str(archive), tmp_path_factory.mktemp("cache")).is_dir()
+    except InputError as error:
+        assert str(error).startswith(str(archive))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60, deadline=None)
+@given(st.lists(PATHS, unique=True, max_size=2), st.dictionaries(PATHS, PATHS, max_size=3))
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_no_names_and_links_write_outside_the_library(pack, tmp_path_factory, names, links):
+    cache = tmp_path_factory.mktemp("cache")
+    with suppress(InputError):
+        archives.unpack(str(pack(dict.fromkeys(names, "x"), links)), cache)
+    places = [Path(parent, name) for parent, folders, files in os.walk(cache) for name in folders + files]
+    assert all(len(parts := place.relative_to(cache).parts) <= 3 or parts[3] == "team" for place in places)
 
 
 def test_old_versions_leave_the_cache(pack, only, tmp_path):

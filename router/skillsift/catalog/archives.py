@@ -1,5 +1,6 @@
 """A published library, as a zip file or a git repository at a tag, unpacked once into the cache."""
 
+import errno
 import hashlib
 import os
 import re
@@ -10,6 +11,7 @@ import tempfile
 import time
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from skillsift.catalog.roots import without_credentials
@@ -23,7 +25,8 @@ GIT_SECONDS = 300
 _SMALL = 32 << 20
 _KEPT = 3  # versions of one zip file, for processes that still use an older one
 _DAY = 24 * 3600
-_CLASHES = (FileExistsError, IsADirectoryError, NotADirectoryError)
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_UTF8_NAME = 0x800  # a flag of a zip file's member
 _ADDRESS = re.compile(r"(?P<url>(?:(?:https?|ssh|git|file)://(?!-)[^/]*/|git@(?!-)[^:/]+:)[^@]+)@(?P<tag>.+)")
 _TAG = re.compile(r"\w[\w.+/@-]*")
 
@@ -99,6 +102,7 @@ def _extract(archive: Path, folder: Path, shown: str) -> None:
     try:
         with zipfile.ZipFile(archive) as packed:
             members = packed.infolist()
+            _respell(members)
             _check(members, archive.stat().st_size, shown)
             links = {member for member in members if stat.S_ISLNK(member.external_attr >> 16)}
             for member in members:
@@ -106,15 +110,27 @@ def _extract(archive: Path, folder: Path, shown: str) -> None:
                     path = Path(packed.extract(member, folder))  # never writes past the declared size
                     if member.external_attr >> 16 & stat.S_IXUSR:
                         path.chmod(0o755)
-            for member in sorted(
-                links, key=lambda link: link.filename
-            ):  # last: nothing is written through one
+            # Links come last, so that nothing is written through one.
+            for member in sorted(links, key=lambda link: link.filename):
                 _link(folder, folder / member.filename, os.fsdecode(packed.read(member)))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, *_CLASHES) as error:
-        if isinstance(error, InputError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, IndexError, OSError) as error:
+        if isinstance(error, InputError) or getattr(error, "errno", None) in _DISK_FULL:
             raise
         remedy = "Make the zip file again, without a password."
         raise InputError(f"cannot be unpacked ({error})", remedy, shown) from None
+
+
+def _respell(members: list[zipfile.ZipInfo]) -> None:
+    """macOS and Windows leave the encoding of names unmarked, and PowerShell writes backslashes."""
+    unmarked = [each for each in members if not (each.flag_bits & _UTF8_NAME or each.filename.isascii())]
+    for encoding in ("utf-8", "gbk"):
+        with suppress(UnicodeError):
+            names = [member.filename.encode("cp437").decode(encoding) for member in unmarked]
+            for member, name in zip(unmarked, names, strict=True):
+                member.filename = name
+            break
+    for member in members:
+        member.filename = member.filename.replace("\\", "/")
 
 
 def _check(members: list[zipfile.ZipInfo], packed_size: int, shown: str) -> None:
