@@ -59,6 +59,8 @@ def test_a_missing_database_is_not_created(call):
         (CLEAN, "utf-8"),
         (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
         (CLEAN, "gbk"),
+        (CLEAN.replace("amount\n", "amount\n,(kg)\n"), "utf-8"),
+        (CLEAN.replace("amount\n", "amount\ncity,[元]\n"), "utf-8"),
         (CLEAN.replace(",", "\t"), "utf-16"),
         ("城市;amount\n北京;1.200,50\n上海;\n北京;99,5\n", "utf-8"),
         ('Sales,\n\n城市,amount\n北京,"$1,200.50"\n,\n上海,N/A\n北京, 99.5\nTotal,1300\n', "utf-8"),
@@ -68,6 +70,13 @@ def test_a_csv_gives_one_summary_however_it_was_saved(call, text, encoding):
     Path("a.csv").write_bytes(text.encode(encoding))
     result = call("csv-summary", path="a.csv")
     assert (result["rows"], result["columns"]) == (3, SUMMARY)
+
+
+@pytest.mark.parametrize(("second", "rows"), [("姓名,身高,体重", 2), (",cm,cm", 2), ("Ann,absent,absent", 3)])
+def test_a_second_header_is_no_record_but_a_record_without_figures_is(call, second, rows):
+    Path("a.csv").write_text(f"name,height,weight\n{second}\nBo,170,60\nCy,180,70\n", "utf-8")
+    result = call("csv-summary", path="a.csv")
+    assert (result["rows"], len(result["ignored"])) == (rows, 3 - rows)
 
 
 def test_an_ambiguous_number_is_not_guessed(call):

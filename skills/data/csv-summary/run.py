@@ -66,7 +66,26 @@ def table_in(rows, path):
     for row in records:
         if any(row[len(header) :]):
             fail("UNREADABLE", f"{path}: {row} has more cells than the header. Quote cells with separators.")
+    if is_second_header(records):
+        return header, records[1:], rows[:start] + records[:1] + rows[end:]
     return header, records, rows[:start] + rows[end:]
+
+
+def is_figure(cell):
+    return any(as_number(cell, mark) is not None for mark in ".,")
+
+
+def is_second_header(records):
+    """Whether the first row is plainly units or names, and not a record such as `Ann,absent`."""
+    if not records or any(map(is_figure, records[0])):
+        return False
+    words, labels = [], []  # its cells above columns of figures, and above the others
+    for top, *cells in zip_longest(*records[:1000], fillvalue=""):
+        values = [cell for cell in cells if cell.casefold() not in MISSING]
+        (words if values and all(map(is_figure, values)) else labels).append(top)
+    words = {word for word in words if word.casefold() not in MISSING}
+    is_unlabelled = bool(labels) and not any(labels)
+    return len(words) > 1 or any(is_unlabelled or word[0] in "([" for word in words)
 
 
 def as_number(value, decimal):
