@@ -30,7 +30,9 @@ values = st.recursive(
         "好的：%s。",
         "<tool_call>%s</tool_call>",
         '<think>Perhaps {"skill": "erase"}? No.</think>%s',
-        'Given {"name": "Ada", "age": 36} and {"name": "Bo"}: [%s]',
+        '\ufeff<think>Perhaps {"skill": "erase"}? No.</think>%s',
+        'Perhaps {"skill": "erase"}? No.\n</think>\n\n%s',
+        'Given {"name": "Ada", "age": 36}, {"name": "Cy", "id": 3} and {"name": "Bo"}: [%s]',
     ],
 )
 def test_a_call_is_found_in_text(frame, call):

@@ -1,5 +1,8 @@
+import json
+
 import pytest
-from hypothesis import given
+import yaml
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from skillsift.errors import InputError
@@ -37,6 +40,8 @@ def test_yaml_and_python_give_the_same_flow(load):
         ("steps: {a: {skill: s, when: '\"$a.b\" == 1'}}", "remove its quotes"),
         ("steps: {a: {skill: s, loops: {to: a, when: true}}}", "at_most: Field required"),
         ("steps: {" + ", ".join(f"s{n}: {{skill: s}}" for n in range(201)) + "}", "at most 200"),
+        ("steps: {a: {skill: s, when: 'range(9) | list'}}", "'range' in .* needs a \\$"),
+        ("#" * (1 << 20) + "\nsteps: {a: {skill: s}}", "larger than 1 MB"),
     ],
     ids=lambda text: text[:30],
 )
@@ -90,3 +95,51 @@ def test_any_text_can_be_escaped_and_none_breaks_the_resolver(text):
 )
 def test_conditions(text, holds):
     assert condition(text).holds(SCOPE) is holds
+
+
+def test_an_input_typed_as_text_takes_the_type_of_its_default():
+    flow = Flow(inputs={"apply": True, "miles": 30, "code": "x"}, steps={"a": Step(skill="s")})
+    typed = {"apply": "false", "miles": "26.2", "code": "007"}
+    assert flow.filled(typed) == {"apply": False, "miles": 26.2, "code": "007"}
+    for inputs in ({"apply": "flase"}, {"miles": "far"}, {"miles": "nan"}):
+        with pytest.raises(InputError, match="like its default"):
+            flow.filled(inputs)
+
+
+@pytest.mark.parametrize("word", ["false", "No", "off", "0"])
+def test_a_word_for_no_is_false_in_a_condition_and_is_still_that_word(word):
+    scope = {"inputs": {"send": word}}
+    assert not condition("$inputs.send").holds(scope)
+    assert condition(f"not $inputs.send and $inputs.send == '{word}'").holds(scope)
+
+
+@given(st.lists(st.sampled_from(["$inputs.n", "$read-table.rows", "| dictsort", "| first", *"1-/<()[].' "])))
+def test_any_condition_is_refused_decided_or_a_bad_reference(pieces):
+    try:
+        checked = condition(" ".join(pieces))
+    except ValueError as error:
+        assert "not a condition" in str(error) or "quotes" in str(error)
+        return
+    try:
+        assert checked.holds(SCOPE) in (True, False)
+    except CallError as error:
+        assert error.error_type == "bad_reference"
+
+
+_keys = st.sampled_from([*Flow.model_fields, *Step.model_fields, "to", "at_most", "a"])
+_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text("a$.{ 名", max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(_keys, inner, max_size=3),
+    max_leaves=5,
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.dictionaries(_keys, _values, max_size=1), st.dictionaries(_keys, _values, max_size=2))
+def test_any_file_is_refused_by_name_or_gives_a_flow_that_a_job_can_store(load, top, step):
+    try:
+        flow = load(yaml.safe_dump({"steps": {"a": {"skill": "s"} | step}} | top))
+    except InputError as error:
+        assert "report.flow.yaml" in str(error)
+    else:
+        assert Flow.model_validate(json.loads(flow.model_dump_json())) == flow

@@ -13,8 +13,10 @@ from pathlib import Path
 
 import pytest
 
+from skillsift import Access
 from skillsift.errors import InputError, StorageError
 from skillsift.execution import Caller, Flow, Jobs, Step
+from skillsift.execution.database import guarded
 
 # It notes that it ran; if told to hold, it stays until the file "go" exists.
 MARK = """
@@ -139,6 +141,44 @@ def test_a_job_waits_for_the_user_and_each_answer_counts_once(runner_of, functio
         job = jobs.wait(job.id, ask=lambda approval: False)
         assert (job.status, job.steps["b"]["error_type"], sent) == ("failed", "declined", ["ada"])
         assert jobs.run(flow, caller=Caller(ask=lambda approval: True)).status == "ok"
+
+
+@pytest.mark.parametrize("idempotent, status", [(True, "ok"), (False, "outcome_unknown")])
+def test_only_a_safe_step_that_times_out_falls_back(runner_of, function, idempotent, status):
+    release, sent = threading.Event(), []
+    slow = function("send", release.wait, timeout=0.05, idempotent=idempotent)
+    with Jobs(runner_of(slow, function("other", lambda: sent.append(1)))) as jobs:
+        job = jobs.run(Flow(steps={"a": Step(skill="send", fallback="other")}))
+    release.set()
+    assert (job.status, bool(sent)) == (status, idempotent)
+    assert idempotent or "may have taken effect" in job.message
+
+
+def test_a_job_keeps_its_callers_access_and_never_runs_in_the_workers_folder(script, runner_of, tmp_path):
+    script("mine", "import os\ndef execute(): return os.listdir()", category="public")
+    (script("theirs", "") / "skill.yaml").write_text("{name: mine, description: hidden}")
+    caller = Caller(access=Access(categories=["public"]), folder=tmp_path / "on another machine")
+    with Jobs(runner_of()) as jobs:
+        assert jobs.run(Flow(steps={"a": Step(skill="mine")}), caller=caller).output == {"a": []}
+
+
+def test_ctrl_c_inside_a_query_lets_it_finish_so_that_no_lock_is_left():
+    interrupted, finished = threading.Event(), threading.Event()
+
+    @guarded
+    def query():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        interrupted.wait(1)
+        finished.set()
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            query()
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    interrupted.set()
+    assert finished.wait(30)
 
 
 def test_jobs_can_be_used_from_a_notebooks_event_loop(runner_of, function):

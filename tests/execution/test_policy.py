@@ -58,6 +58,28 @@ def test_a_skill_sees_only_its_own_variables_and_its_secrets_never_come_back(scr
     assert "密" not in str(runner.run("leak").as_dict()) + runner.log.read_text("utf-8")
 
 
+def test_a_long_message_is_not_cut_through_a_secret(runner_of, function, monkeypatch):
+    def fail():
+        raise OSError("." * 1980 + "hunter22" * 3)
+
+    monkeypatch.setenv("API_TOKEN", "hunter22" * 3)
+    runner = runner_of(function("fail", fail, env=["API_TOKEN"]), grants={"*": ["*"]})
+    assert runner.run("fail").message.endswith(".***")
+
+
+@pytest.mark.parametrize(
+    "file, text",
+    [
+        ("schema.json", '{"permissions": ["network"],'),
+        ("SKILL.md", "---\nname: send\n\nconfirm: true\n"),
+        ("SKILL.md", "# Send\n---\nconfirm: true\n---\n"),
+    ],
+)
+def test_a_skill_whose_safeguards_may_be_unread_says_that_it_cannot_run(script, runner_of, file, text):
+    (script("send", "def execute(): return 1") / file).write_text(text)
+    assert runner_of().run("send").error_type == "not_runnable"
+
+
 def test_a_skill_outside_the_callers_allow_list_is_unknown_and_not_suggested(runner_of, function):
     runner, reader = (
         runner_of(function("read", dict), function("erase", dict)),

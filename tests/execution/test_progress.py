@@ -147,3 +147,8 @@ def test_any_graph_is_refused_or_ends_with_each_step_after_those_it_follows(run,
     else:
         last = {name: at for at, wave in enumerate(waves) for name in wave.split()}
         assert all(last[other] < last[name] for name in steps for other in steps[name]["after"])
+
+
+def test_the_faults_of_all_steps_are_told_together(run):
+    with pytest.raises(InputError, match=r"step 'a'.*'absent'.*\nstep 'b'.*'gone'"):
+        run(a=step("absent"), b=step("gone"))

@@ -106,6 +106,13 @@ def test_the_cache_sees_a_change_to_the_code_or_to_a_named_file(script, runner_o
     assert read() == ("THREE", False)
 
 
+def test_the_cache_sees_a_change_to_a_file_in_a_list(runner_of, function, tmp_path):
+    runner = runner_of(function("read", lambda paths: (tmp_path / paths[0]).read_text(), pure=True))
+    for text in ("one", "three"):
+        (tmp_path / "a").write_text(text)
+        assert runner.run("read", {"paths": ["a"]}).result == text
+
+
 @pytest.mark.parametrize("idempotent, status, retries", [(True, "ok", 1), (False, "error", 0)])
 def test_only_a_skill_that_is_safe_to_repeat_is_retried(runner_of, function, idempotent, status, retries):
     tries = count()

@@ -9,13 +9,14 @@ from skillsift.catalog.discovery import DATA_SUFFIXES, Entry
 from skillsift.catalog.fields import Fields, normal_keys, split_examples
 from skillsift.catalog.front_matter import Document, read_mapping, split_document
 from skillsift.catalog.schemas import SCHEMA_KEYS, as_schema, table_schema
-from skillsift.catalog.skill import Skill
+from skillsift.catalog.skill import UNCLOSED, Skill
 from skillsift.errors import InputError, Problem
 from skillsift.files import read_data, read_text
 
 MAX_FILE_BYTES = 4 << 20
 MAX_EXAMPLE_FILES = 100
 _SCRIPT = re.compile(r"(?P<file>[^:\0]{1,200}\.(?:py|js|mjs|cjs|sh))(?::\w+)?")
+_STRAY_SAFEGUARD = re.compile(r"^(?:confirm|permissions|requires[-_]auth) *:", re.IGNORECASE | re.M)
 _NOT_PROSE = re.compile(
     r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)|^ *(?:#|[-=*_]{3}|\[?!\[)[^\n]*", re.DOTALL | re.M
 )
@@ -31,6 +32,7 @@ def read_folder(entry: Entry) -> tuple[Skill, list[Problem]]:
     values = fields.declared()
     beside = wrapper.declared() if wrapper.places[0] else {}
     requests, calls = folder.examples()
+    is_explicit_only = folder.is_explicit_only()
     repairs = [*document.repairs, *split_manifest.repairs, *values["repairs"]]
     values |= {
         "name": values["name"] or beside.get("name"),
@@ -38,15 +40,13 @@ def read_folder(entry: Entry) -> tuple[Skill, list[Problem]]:
         "examples": tuple(dict.fromkeys(values["examples"] + requests)),
         "sample_calls": values["sample_calls"] + calls,
         "category": values["category"] or default_category(entry.place),
-        "entry": folder.entry_point(fields, repairs),
+        **_how_it_runs(folder, fields, document, repairs),
     }
     if split_manifest.values:  # in front matter, these two keys list programs and packages
         own = Fields(split_manifest.values)
         values |= {"requires": own.names("requires"), "dependencies": own.names("dependencies")}
-    if folder.is_explicit_only():
+    if is_explicit_only:
         values["tier"] = "manual"
-    if folder.problems:  # an unread file may hold the schema or a safeguard
-        values["entry"] = None
     _fill_in(values, entry, document.body, repairs)
     values |= {"body": document.body, "front_matter": written, "repairs": tuple(repairs)}
     skill = Skill(**values, id=f"{entry.source}:{entry.place}", path=folder.manifest, folder=folder.path)
@@ -56,6 +56,20 @@ def read_folder(entry: Entry) -> tuple[Skill, list[Problem]]:
 def default_category(place: str) -> str:
     """The parent folder, passing over those that are only called `skills`."""
     return next((name for name in reversed(place.split("/")[:-1]) if name.lower() != "skills"), "")
+
+
+def _how_it_runs(folder: "_Folder", fields: Fields, document: Document, repairs: list[str]) -> dict[str, str]:
+    """The skill's `entry`, or the `fault` that keeps its code from running."""
+    if not (entry := folder.entry_point(fields)):
+        return {}
+    if not folder.holds(entry.partition(":")[0]):
+        repairs.append(f"its script {entry!r} is outside its folder, so it does not run")
+        return {"fault": f"its script {entry!r} is outside its folder"}
+    if folder.problems:
+        return {"fault": f"{Path(folder.problems[0].file).name}: {folder.problems[0].cause}"}
+    if UNCLOSED in document.repairs or _STRAY_SAFEGUARD.search(document.body if not document.values else ""):
+        return {"fault": "its front matter does not stand first, between two '---' lines"}
+    return {"entry": entry}
 
 
 def _fill_in(values: dict[str, Any], entry: Entry, body: str, repairs: list[str]) -> None:
@@ -133,12 +147,9 @@ class _Folder:
                 found += data if isinstance(data, list) else [data]
         return split_examples([item for item in found if isinstance(item, dict) and _is_example(item)])
 
-    def entry_point(self, fields: Fields, repairs: list[str]) -> str | None:
+    def entry_point(self, fields: Fields) -> str | None:
         if declared := _SCRIPT.fullmatch(fields.text("script", "entry").replace("\\", "/")):
-            if not Path(declared["file"]).anchor and self.holds(declared["file"]):
-                return declared[0].removeprefix("./")
-            repairs.append(f"its script {declared[0]!r} is outside its folder, so it does not run")
-            return None
+            return declared[0].removeprefix("./")
         if script := self.files.get("run.py") or self.files.get("run.js"):
             return script.name
         if "main.py" in self.files and self.files.keys() & {"skill.yaml", "skill.yml", "schema.json"}:
@@ -147,7 +158,8 @@ class _Folder:
 
     def holds(self, name: str) -> bool:
         try:
-            return (self.path / name).resolve().is_relative_to(self.path.resolve())
+            real = (self.path / name).resolve()
+            return not Path(name).anchor and real.is_relative_to(self.path.resolve())
         except (OSError, RuntimeError):  # a link loop
             return False
 

@@ -42,6 +42,7 @@ class Skill(BaseModel):
 
     # How it runs
     entry: str | None = None  # within `folder`: "run.py", "run.js", "main.py:execute" or a declared script
+    fault: str = ""  # why its code must not run: an unread file may hold the schema or a safeguard
     function: Callable[..., Any] | None = Field(None, exclude=True, repr=False)
     timeout: float | None = Field(None, gt=0)
     permissions: tuple[str, ...] = ()

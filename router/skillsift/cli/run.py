@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import Annotated
@@ -66,7 +65,7 @@ def command(
             run = runner.dry_run if dry_run else partial(runner.run, cancel=cancel)
             results = [run(call.skill, call.arguments, caller) for call in calls]
     except CallError as error:
-        results = [replace(error.as_result(), skill=name or "")]
+        results = [error.as_result(name or "")]
     if not results:
         raise InputError("The reply holds no call", 'A call looks like {"skill": "NAME", "params": {}}.')
     for result in results:

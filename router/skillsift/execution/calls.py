@@ -14,7 +14,8 @@ MAX_FRAGMENTS = 1000  # pieces of a reply that open like JSON and are not
 _FORM = 'Send one JSON object: {"skill": "NAME", "params": {...}}.'
 _ARGUMENT_KEYS = ("params", "arguments", "input", "parameters", "args")
 _WRAPPER_KEYS = ("tool_calls", "function_call", "function", "choices", "message", "output", "content", "text")
-_THOUGHTS = re.compile(r"\A\s*<(think|thinking)>.*?(</\1>|\Z)", re.DOTALL)
+# Some chat templates put the opening tag in the prompt, so that the reply has only the closing one.
+_THOUGHTS = re.compile(r"\A(?:[\s\ufeff]*<(think|thinking)>.*?(?:</\1>|\Z)|.*?\n</think>)", re.DOTALL)
 _OPENING = re.compile(r"""\{\s{0,200}(["'“]|\w{1,40}\s?:)""")
 _CALL_KEY = re.compile(r"""[{,]\s*["'“]?(skill|params|arguments|tool_calls)["'”]?\s*[:：]|"tool_use\"""")
 _DECODER = json.JSONDecoder(strict=False)  # models put real line breaks in strings
@@ -56,8 +57,8 @@ def _calls(reply: object) -> Iterator[Call]:
         reply = reply.model_dump()
     if isinstance(reply, str):
         for value in _objects(_THOUGHTS.sub("", _bounded(reply))):
-            # Amid prose, {"name": "Ada"} is data.
-            if value.keys() != {"name"}:
+            # Amid prose, {"name": "Ada", "id": 3} is data.
+            if not value.keys() <= {"name", "id"}:
                 yield from _calls(value)
     elif isinstance(reply, list | tuple):
         blocks = [block.model_dump() if hasattr(block, "model_dump") else block for block in reply]

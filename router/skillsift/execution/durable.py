@@ -17,10 +17,12 @@ from skillsift.execution.approvals import Approval
 from skillsift.execution.plan import Plan
 from skillsift.execution.policy import Caller
 from skillsift.execution.progress import Attempt, Progress
-from skillsift.execution.result import CallError, Result, summarise
+from skillsift.execution.result import UNSETTLED, CallError, Result, summarise
 from skillsift.execution.runner import Runner, is_repeatable
+from skillsift.execution.storage import private_folder
+from skillsift.routing.access import Access
 
-FORMAT = "1"
+FORMAT = "2"
 WORKFLOW = "skillsift.job"
 QUESTION = "question"  # the event that holds the call which waits for the user
 APPROVAL_SECONDS = 7 * 24 * 3600
@@ -55,8 +57,7 @@ class _Execution:
         self._host = host
         self._token = os.urandom(8).hex()
         self._progress = Progress(Plan.model_validate(order["plan"]), order["inputs"])
-        folder = Path(order["folder"])  # another machine may not have it
-        self._caller = Caller(order["caller"], folder=folder if folder.is_dir() else None)
+        self._caller = replace(caller_of(order), folder=_working_folder(order, host.runner))
         self._running: dict[Awaitable[Any], Attempt] = {}
         self._waiting: list[tuple[Attempt, Approval]] = []
         self._published = dict(self._progress.steps)
@@ -103,7 +104,7 @@ class _Execution:
         if interrupted and not self._may_repeat(attempt.skill):
             cause = f"{attempt.skill!r} was interrupted and is not safe to repeat, so its outcome is unknown"
             error = CallError("outcome_unknown", cause, "Check by hand whether it took effect.")
-            return {"result": asdict(replace(error.as_result(), skill=attempt.skill))}
+            return {"result": asdict(error.as_result(attempt.skill))}
         questions: list[Approval] = []
 
         def approved(approval: Approval) -> bool:
@@ -114,11 +115,11 @@ class _Execution:
         result = await self._host.runner.run_async(
             attempt.skill, attempt.arguments, caller, retries=attempt.retries
         )
-        return (
-            {"question": asdict(questions[0])}
-            if result.error_type == "declined"
-            else {"result": asdict(result)}
-        )
+        if result.error_type == "declined":
+            return {"question": asdict(questions[0])}
+        if result.error_type in UNSETTLED and not self._may_repeat(attempt.skill):
+            result = replace(result, error_type="outcome_unknown")  # a fallback could do the deed twice
+        return {"result": asdict(result)}
 
     def _may_repeat(self, skill: str) -> bool:
         try:
@@ -144,7 +145,7 @@ class _Execution:
             self._progress.try_again(replace(attempt, approval_id=approval.id))
         else:
             refusal = CallError("declined", "The user did not approve this call.")
-            self._progress.end(attempt, replace(refusal.as_result(), skill=attempt.skill))
+            self._progress.end(attempt, refusal.as_result(attempt.skill))
 
     async def _publish(self) -> None:
         for name, step in self._progress.steps.items():
@@ -153,6 +154,25 @@ class _Execution:
                 await DBOS.set_event_async(
                     step_event(name), {key: summarise(value) for key, value in step.items()}
                 )
+
+
+def stored_caller(caller: Caller) -> dict[str, Any]:
+    """The caller's part of a job's order."""
+    access = caller.access and {
+        name: sorted(value) if isinstance(value, frozenset) else value
+        for name, value in asdict(caller.access).items()
+    }
+    return {"caller": caller.name, "access": access, "folder": str(caller.folder or Path.cwd())}
+
+
+def caller_of(order: dict[str, Any]) -> Caller:
+    return Caller(order["caller"], order["access"] and Access(**order["access"]))
+
+
+def _working_folder(order: dict[str, Any], runner: Runner) -> Path:
+    """Where this machine lacks the caller's folder, an empty one: "." must never mean the worker's own."""
+    folder = Path(order["folder"])
+    return folder if folder.is_dir() else private_folder(runner.policy.data / "jobs" / str(DBOS.workflow_id))
 
 
 def step_event(name: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from skillsift.catalog.skill import Skill
 from skillsift.execution.process import run_process
-from skillsift.execution.result import CallError
+from skillsift.execution.result import UNSETTLED, CallError
 from skillsift.execution.storage import digest, private_folder
 from skillsift.execution.waiting import Limits
 from skillsift.files import read_text
@@ -74,8 +74,16 @@ def _uv(skill: Skill, limits: Limits, *arguments: str, stdin: str = "") -> None:
     from uv import find_uv_bin
 
     variables = [name for name in os.environ if name.upper().startswith(_INSTALLER_VARIABLES)]
-    command = [find_uv_bin(), "--quiet", *arguments]
-    ended = run_process(command, limits, variables=variables, folder=skill.folder, stdin=stdin)
+    cause = f"the requirements of {skill.name!r} could not be installed"
+    try:
+        command = [find_uv_bin(), "--quiet", *arguments]
+        ended = run_process(command, limits, variables=variables, folder=skill.folder, stdin=stdin)
+    except FileNotFoundError:
+        raise CallError("install_failed", f"{cause}: uv is missing", "Run: pip install uv") from None
+    except CallError as error:
+        if error.error_type not in UNSETTLED:
+            raise
+        cause = f"{cause}: {error.problem.cause}"  # and so the skill itself never began
+        raise CallError("install_failed", cause, "Check the network.", **error.details) from None
     if ended.code:
-        cause = f"the requirements of {skill.name!r} could not be installed"
         raise CallError("install_failed", cause, "Check its requirements.txt.", output=ended.tail)

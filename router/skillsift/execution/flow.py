@@ -11,7 +11,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    FiniteFloat,
     JsonValue,
+    TypeAdapter,
     ValidationError,
     field_validator,
     model_validator,
@@ -22,6 +24,7 @@ from skillsift.execution.references import NAME, Reference, condition, reference
 from skillsift.files import read_data
 
 MAX_STEPS = 200
+MAX_FILE_BYTES = 1 << 20
 
 
 def _step_name(name: str) -> str:
@@ -128,7 +131,7 @@ class Flow(_Part):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         path = Path(path)
-        data = read_data(path)
+        data = read_data(path, MAX_FILE_BYTES)
         if not isinstance(data, dict):
             raise InputError("is not a workflow", "It needs a 'steps' mapping; see docs/workflows.md.", path)
         named = any(str(key).lower() == "name" for key in data)
@@ -138,13 +141,24 @@ class Flow(_Part):
             raise InputError(describe(error), "See docs/workflows.md.", path) from None
 
     def filled(self, inputs: dict[str, Any]) -> dict[str, Any]:
-        """The given inputs over the defaults."""
+        """The given inputs over the defaults. Text becomes a number or a boolean where the default is one."""
         for name in inputs.keys() - self.inputs.keys():
             remedy = did_you_mean(name, self.inputs) or "Leave it out."
             raise InputError(f"{name!r} is not an input of {self.name!r}", remedy)
-        values = self.inputs | inputs
+        values = self.inputs | {name: _like(self.inputs[name], name, given) for name, given in inputs.items()}
         if missing := [name for name, value in values.items() if value is None]:
             raise InputError(
                 f"{self.name!r} needs the input {', '.join(missing)}", "Pass it, as in --input NAME=VALUE."
             )
         return values
+
+
+def _like(default: JsonValue, name: str, given: Any) -> Any:
+    if not (isinstance(given, str) and isinstance(default, int | float)):
+        return given
+    is_flag = isinstance(default, bool)
+    try:
+        return (TypeAdapter(bool) if is_flag else TypeAdapter(int | FiniteFloat)).validate_python(given)
+    except ValidationError:
+        wanted = "true or false" if is_flag else "a number"
+        raise InputError(f"the input {name!r} is {given!r}", f"Give {wanted}, like its default.") from None

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from threading import Event
 from time import sleep
 from typing import Any, Literal, Self
@@ -16,7 +15,7 @@ from skillsift.errors import InputError, StorageError
 from skillsift.execution.approvals import Approval
 from skillsift.execution.arguments import plain
 from skillsift.execution.database import Database, guarded
-from skillsift.execution.durable import FORMAT, QUESTION, WORKFLOW, step_event
+from skillsift.execution.durable import FORMAT, QUESTION, WORKFLOW, caller_of, step_event, stored_caller
 from skillsift.execution.flow import Flow
 from skillsift.execution.plan import plan
 from skillsift.execution.policy import Caller
@@ -110,7 +109,7 @@ class Jobs:
             name: self._client.get_event(job_id, step_event(name), 0) or {"status": "pending"}
             for name in _order_of(record)["plan"]["waits"]
         }
-        if job.status in ("cancelled", "interrupted"):
+        if job.status in ("cancelled", "interrupted", "failed"):
             cut_off = [name for name, step in steps.items() if step["status"] == "running"]
             steps |= {name: steps[name] | {"status": "interrupted"} for name in cut_off}
         return replace(job, steps=steps)
@@ -147,7 +146,7 @@ class Jobs:
                 f"job {job_id} was begun by another version of skillsift", "Resume it with that one."
             )
         # A missing skill or grant is said now, while the job can still be resumed with it.
-        plan(Flow.model_validate(order["plan"]["flow"]), self._runner, Caller(order["caller"]))
+        plan(Flow.model_validate(order["plan"]["flow"]), self._runner, caller_of(order))
         worker = self._own_worker()
         self._client.resume_workflow(job_id, queue_name=worker.name)
         worker.wake()
@@ -168,8 +167,7 @@ class Jobs:
         return {
             "plan": plan(flow, self._runner, caller).model_dump(mode="json"),
             "inputs": plain(flow.filled(inputs or {})),
-            "caller": caller.name,
-            "folder": str(caller.folder or Path.cwd()),
+            **stored_caller(caller),
         }
 
     def _enqueue(self, order: dict[str, Any], queue: str) -> str:

@@ -28,7 +28,7 @@ class Plan(BaseModel):
 
 def plan(flow: Flow, runner: Runner, caller: Caller = ANONYMOUS) -> Plan:
     """Raises InputError for whatever can be known to fail."""
-    skills = {name: _checked_skill(name, step, runner, caller) for name, step in flow.steps.items()}
+    skills = _checked_skills(flow, runner, caller)
     waits: _Graph = {}
     needs: _Graph = {}
     for name, step in flow.steps.items():
@@ -48,6 +48,20 @@ def plan(flow: Flow, runner: Runner, caller: Caller = ANONYMOUS) -> Plan:
         needs={name: sorted(needed) for name, needed in needs.items()},
         rounds=rounds,
     )
+
+
+def _checked_skills(flow: Flow, runner: Runner, caller: Caller) -> dict[str, Skill]:
+    """Each step's skill. Faults come together, so that one round of grants or edits mends them."""
+    skills, faults = {}, []
+    for name, step in flow.steps.items():
+        try:
+            skills[name] = _checked_skill(name, step, runner, caller)
+        except InputError as error:
+            faults.append(error.problem)
+    if faults:
+        first, *others = faults
+        raise InputError(first.cause, "\n".join([first.remedy, *map(str, others)]))
+    return skills
 
 
 def _checked_skill(name: str, step: Step, runner: Runner, caller: Caller) -> Skill:

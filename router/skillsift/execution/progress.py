@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from skillsift.execution.plan import Plan
@@ -136,6 +136,6 @@ class Progress:
     def _fail(self, name: str, error: CallError) -> None:
         step = self._plan.flow.steps[name]
         self._scope.pop(name, None)
-        self.steps[name] = replace(error.as_result(), skill=step.skill).as_dict()
+        self.steps[name] = error.as_result(step.skill).as_dict()
         if not step.optional:
             self._stopped_by.append(name)

@@ -7,6 +7,7 @@ from typing import Any
 
 from skillsift.catalog.skill import Skill
 from skillsift.errors import StorageError
+from skillsift.execution.result import texts_in
 from skillsift.execution.storage import Shelf, digest
 
 
@@ -23,9 +24,7 @@ class ResultCache(Shelf):
             code: object = self._functions.setdefault(skill.function, os.urandom(16))
         else:
             code = [_stamp(path) for path in _files(skill.folder)] if skill.folder else skill.body
-        named = [
-            _stamp(folder / text) for text in arguments.values() if isinstance(text, str) and len(text) < 1000
-        ]
+        named = [_stamp(folder / text) for text in texts_in(arguments) if len(text) < 1000]
         variables = [os.environ.get(name) for name in skill.env]
         # As text, because the order of the arguments' fields can show in a result.
         return digest(skill.id, skill.version, code, repr(arguments), named, variables, folder, caller)

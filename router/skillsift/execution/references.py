@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, TemplateError, meta
+from jinja2 import StrictUndefined, TemplateError, nodes
 from jinja2.environment import TemplateExpression
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from skillsift.catalog.fields import NO
 from skillsift.errors import did_you_mean
-from skillsift.execution.result import CallError, to_json
+from skillsift.execution.result import CallError, texts_in, to_json
 
 NAME = r"[^\W\d]\w*(?:-\w+)*"
 
@@ -18,7 +19,8 @@ _REFERENCE = re.compile(
     rf"\$\$|\$\{{(?P<braced>[^{{}}]+?)(?P<lenient>\?)?\}}|\$(?P<bare>{NAME}(?:\.\w+(?:-\w+)*|\[-?\d+\])*)"
 )
 _QUOTED_OR_REFERENCE = re.compile(rf"""(?P<quoted>"[^"]*"|'[^']*')|{_REFERENCE.pattern}""")
-_EXPRESSIONS = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+_EXPRESSIONS = ImmutableSandboxedEnvironment(undefined=StrictUndefined, optimized=False)
+_EXPRESSIONS.globals.clear()
 
 
 class Reference(NamedTuple):
@@ -47,11 +49,8 @@ class Reference(NamedTuple):
 
 
 def references(value: Any) -> Iterator[Reference]:
-    if isinstance(value, str):
-        yield from (_reference(match) for match in _REFERENCE.finditer(value) if match[0] != "$$")
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from references(item)
+    matches = (match for text in texts_in(value) for match in _REFERENCE.finditer(text))
+    return (_reference(match) for match in matches if match[0] != "$$")
 
 
 def resolved(value: Any, scope: Mapping[str, Any]) -> Any:
@@ -72,6 +71,13 @@ def resolved(value: Any, scope: Mapping[str, Any]) -> Any:
     return _REFERENCE.sub(text, value)
 
 
+class _No(str):
+    """A word such as "false", as a command line or YAML gives it. To Python, any text is true."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
 class Condition(NamedTuple):
     """A Jinja expression over references, such as `$review.score < 8 and $inputs.strict`."""
 
@@ -80,9 +86,15 @@ class Condition(NamedTuple):
     expression: TemplateExpression
 
     def holds(self, scope: Mapping[str, Any]) -> bool:
+        def read(at: int) -> Any:
+            value = self.references[at].read(scope)
+            return _No(value) if isinstance(value, str) and value.lower() in NO else value
+
         try:
-            return bool(self.expression(null=None, _read=lambda at: self.references[at].read(scope)))
-        except (TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            return bool(self.expression(null=None, _read=read))
+        except CallError:
+            raise
+        except Exception as error:  # Jinja's filters raise whatever Python does
             cause = f"the condition {self.text!r} cannot be decided ({error})"
             raise CallError("bad_reference", cause, "Check the types of the values in it.") from None
 
@@ -103,10 +115,10 @@ def condition(text: str) -> Condition:
     source = _QUOTED_OR_REFERENCE.sub(lookup, text)
     try:
         expression = _EXPRESSIONS.compile_expression(source, undefined_to_none=False)
-        words = meta.find_undeclared_variables(_EXPRESSIONS.parse(f"{{{{ {source} }}}}")) - {"_read", "null"}
+        names = _EXPRESSIONS.parse(f"{{{{ {source} }}}}").find_all(nodes.Name)
     except (TemplateError, RecursionError, SyntaxError) as error:
         raise ValueError(f"{text!r} is not a condition ({error})") from None
-    if words:
+    if words := {name.name for name in names} - {"_read", "null"}:
         raise ValueError(
             f"{min(words)!r} in {text!r} needs a $ if it is a reference, or quotes if it is text"
         )

@@ -1,10 +1,12 @@
 """The one envelope in which every call comes back."""
 
 import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from skillsift.errors import SkillsiftError
+from skillsift.execution.masking import masked
 
 ErrorType = Literal[
     # Refused: nothing ran
@@ -31,6 +33,7 @@ ErrorType = Literal[
     "outcome_unknown",
 ]
 
+UNSETTLED: tuple[ErrorType, ...] = ("timeout", "output_limit", "invalid_output")  # it never said how it went
 MAY_PASS: tuple[ErrorType, ...] = ("install_failed", "skill_error", "invalid_output", "timeout")
 
 
@@ -73,13 +76,25 @@ class CallError(SkillsiftError):
         super().__init__(cause, remedy)
         self.error_type, self.details = error_type, details
 
-    def as_result(self) -> Result:
+    def as_result(self, skill: str = "", secrets: Sequence[str] = ()) -> Result:
+        """Masked before it is clipped, since half a secret could not be recognised."""
         message = str(self) if self.problem.remedy else self.problem.cause
-        return Result("error", error_type=self.error_type, message=clip(message, 2000), **self.details)
+        message, *details = masked([message, *self.details.values()], secrets)
+        named = dict(zip(self.details, details, strict=True))
+        return Result("error", skill[:200], error_type=self.error_type, message=clip(message, 2000), **named)
 
 
 def to_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def texts_in(value: Any) -> Iterator[str]:
+    """The strings among a JSON value's values, at any depth."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
 
 
 def clip(text: str, size: int) -> str:

@@ -21,7 +21,7 @@ from skillsift.execution.entries import Site, invoke
 from skillsift.execution.masking import masked, masked_for_log, variable_secrets
 from skillsift.execution.policy import Caller, Policy, check_permitted
 from skillsift.execution.purity import ResultCache
-from skillsift.execution.result import MAY_PASS, CallError, Result, summarise, to_json
+from skillsift.execution.result import MAY_PASS, UNSETTLED, CallError, Result, summarise, to_json
 from skillsift.execution.storage import Shelf, digest, private_file
 from skillsift.execution.waiting import Limits, in_thread
 from skillsift.files import append_line
@@ -52,6 +52,10 @@ class _Run:
     @property
     def folder(self) -> Path:
         return self.caller.folder or Path.cwd()
+
+    @property
+    def secrets(self) -> list[str]:
+        return variable_secrets(self.skill) if self.skill else []
 
 
 class Runner:
@@ -121,7 +125,7 @@ class Runner:
             skill = self.permitted(name, caller)
             checked = checked_arguments(skill, parse_arguments(arguments))
         except CallError as error:
-            return replace(error.as_result(), skill=name)
+            return error.as_result(name)
         return Result(
             "ok", skill.name, skill.version, {"dry_run": True, "arguments": checked, "confirm": skill.confirm}
         )
@@ -135,6 +139,8 @@ class Runner:
             raise CallError("unknown_skill", str(error)) from None
         except InputError as error:
             raise CallError("not_runnable", str(error)) from None
+        if skill.fault:
+            raise CallError("not_runnable", f"{skill.name!r} cannot run: {skill.fault}", "Tell the user.")
         if absent := [other for other in skill.dependencies if not self.router.skills.rows(other)]:
             raise CallError(
                 "not_runnable", f"{skill.name!r} depends on {absent[0]}", "Add that to the library."
@@ -174,12 +180,12 @@ class Runner:
             key = self._cache.key(skill, run.arguments, run.folder, run.caller.name)
             if key and (text := self._cache.get(key)):
                 return Result("ok", result=json.loads(text), cached=True)
-            value = masked(self._invoked(run, skill, retries), variable_secrets(skill))
+            value = masked(self._invoked(run, skill, retries), run.secrets)
             if key:
                 self._cache.put(key, to_json(value))
             return Result("ok", result=value)
         except CallError as error:
-            return error.as_result()
+            return error.as_result(run.name, run.secrets)
 
     def _admit(self, run: _Run, skill: Skill) -> None:
         """Count the call against its task, unless the user has yet to allow it."""
@@ -224,19 +230,18 @@ class Runner:
             try:
                 return invoke(skill, run.arguments, site, limits)
             except CallError as error:
+                if error.error_type in UNSETTLED and not is_repeatable(skill):
+                    remedy = "It may have taken effect: check that before you call it again."
+                    raise CallError(error.error_type, error.problem.cause, remedy, **error.details) from None
                 if run.retries >= retries or not is_repeatable(skill) or error.error_type not in MAY_PASS:
                     raise
             run.cancel.wait(min(0.5 * 2**run.retries, 30))
             run.retries += 1
 
     def _finished(self, run: _Run, result: Result) -> Result:
-        """Named, masked, and kept whole where it is too large for a model."""
-        if run.skill is None:
-            return replace(result, skill=run.name[:200])
-        message, output = masked([result.message, result.output], variable_secrets(run.skill))
-        result = replace(
-            result, skill=run.skill.name, version=run.skill.version, message=message, output=output
-        )
+        """Named, and kept whole where it is too large for a model."""
+        if run.skill:
+            result = replace(result, skill=run.skill.name, version=run.skill.version)
         if len(text := to_json(result.result)) <= self.policy.max_result:
             return result
         result_id = os.urandom(8).hex()
@@ -256,7 +261,7 @@ class Runner:
         }
         record |= {"task": run.caller.task, "arguments": arguments, "retries": 0} | result.as_dict()
         try:
-            record = masked(record, variable_secrets(run.skill) if run.skill else ())
+            record = masked(record, run.secrets)
             record = masked_for_log(record, run.skill.input_schema if run.skill else None)
             record["arguments"] = summarise(json.loads(json.dumps(record["arguments"], default=str)), 10_000)
             append_line(self.log, to_json(record))
