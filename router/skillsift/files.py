@@ -118,6 +118,8 @@ def parse_yaml(text: str, file: object = "", first_line: int = 1) -> Any:
             raise _too_deep(file) from None
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         remedy = "Indent with spaces, and put quotes round any value that holds ': '."
+        if text.lstrip().startswith("```"):
+            remedy = "Remove the code fence."
         raise InputError(f"line {line} is not valid YAML ({error.problem})", remedy, file) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode(errors="replace").count(b"\n", 0, error.position)

@@ -31,6 +31,7 @@ def test_yaml_and_python_give_the_same_flow(load):
     "text, cause",
     [
         ("", "is not a workflow"),
+        ("```yaml\nsteps: {a: {skill: s}}\n```", "Remove the code fence"),
         ("steps: {}", "at least 1 item"),
         ("steps: [{skill: a}]", "under its name"),
         ("steps: {a: {skill: s, retry: 2}}", "steps.a: 'retry' is not a field. Did you mean 'retries'"),

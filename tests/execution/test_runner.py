@@ -146,3 +146,13 @@ def test_a_call_that_cannot_be_logged_does_not_run(runner_of, function, tmp_path
     (tmp_path / "data").write_text("in the way")
     assert runner_of(function("note", lambda: ran.append(1))).run("note").error_type == "storage_error"
     assert ran == []
+
+
+def test_a_call_that_ctrl_c_interrupts_is_logged(runner_of, function):
+    def ctrl_c(approval):
+        raise KeyboardInterrupt
+
+    runner = runner_of(function("send", dict, confirm=True))
+    with pytest.raises(KeyboardInterrupt):
+        runner.run("send", caller=Caller(ask=ctrl_c))
+    assert [(call["skill"], call["error_type"]) for call in logged(runner)] == [("send", "cancelled")]

@@ -167,6 +167,9 @@ class Runner:
             result = self._finished(run, self._attempted(run, retries))
         except StorageError as error:
             return Result("error", run.name, error_type="storage_error", message=str(error))
+        except KeyboardInterrupt:  # the skill may have had effects, so the log must show it
+            self._write(run, CallError("cancelled", "The call was interrupted.").as_result(run.name))
+            raise
         result = replace(result, retries=run.retries, elapsed_ms=round((perf_counter() - began) * 1000, 1))
         self._write(run, result)
         return result
