@@ -2,8 +2,8 @@
 
     python eval/fit.py FOLDER [--leave-out]
 
-With --leave-out nothing is written. Each set is then scored with weights that were fitted without it. Sets that
-share negative cases are left out of the gate together.
+With --leave-out nothing is written. Each set is then scored with weights that were fitted without it.
+Sets that share negative cases are left out of the gate together.
 """
 
 import json

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-
 from harness.sets import BenchmarkSet
+
 from skillsift import Access, Case, Router
 from skillsift.encoding.sentences import sentences
 from skillsift.index.library import Library
@@ -16,7 +16,7 @@ from skillsift.index.snapshot import Snapshot
 from skillsift.index.store import Store
 from skillsift.routing.access import Eligibility
 from skillsift.routing.request import Request
-from skillsift.routing.signals import Signals, measure
+from skillsift.routing.signals import POOL, Gauge, Signals
 
 _SMALL_SIZES, _DRAWS, _PER_LIBRARY = (1, 3, 10, 30), 8, 16
 _LONG = 60
@@ -65,7 +65,7 @@ def _judged(benchmark: BenchmarkSet) -> list[Asked]:
 
 
 def _strays(others: list[BenchmarkSet]) -> list[Asked]:
-    """Other sets' requests, and their shortest clauses. A few skills drawn at random hardly ever serve them."""
+    """Other sets' requests, and their shortest clauses. A few skills drawn at random seldom serve them."""
     return [
         Asked(origin, Case(request=text, kind="negative"))
         for other in others
@@ -110,6 +110,6 @@ def _measured(
     eligibility = Eligibility(snapshot.library, Access())
     for origin, case in asked:
         if (request := Request.of(case.request)).clauses:
-            signals = measure(request, snapshot, eligibility)._replace(vectors=None)
+            signals = Gauge(request, snapshot, eligibility, POOL).by_all()._replace(vectors=None)
             needed = np.isin(signals.rows, [snapshot.library.row(name) for name in case.expect])
             yield Sample(situation, benchmark.name, origin, signals, needed, len(case.expect))

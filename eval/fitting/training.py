@@ -20,8 +20,8 @@ Stored = dict[str, Any]
 _SITUATIONS = {"plain": 1.0, "taught": 0.3, "small": 0.3, "long": 0.2}  # the weight of each, in every set
 _CANDIDATES = 48  # of one request, for the ranker
 _HIDDEN = 8
-_SILENCED = 0.05  # of the requests that need a skill, for the threshold
-_SIZE = 3.05  # skills in a selection on average, for the floor
+_SILENCED = 0.058  # of the requests that need a skill, for the threshold
+_SIZE = 3.15  # skills in a selection on average, for the floor
 _K = 5
 
 

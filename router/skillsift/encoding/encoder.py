@@ -42,11 +42,18 @@ class Encoder:
     """Turns text into unit vectors. Safe to share between threads."""
 
     def __init__(
-        self, name: str, key: str, landmarks: Landmarks, queries: Backend, documents: Backend
+        self,
+        name: str,
+        key: str,
+        landmarks: Landmarks,
+        queries: Backend,
+        documents: Backend,
+        wants_batches: bool,
     ) -> None:
         self.name = name
         self.key = key  # changes whenever the vectors would
         self.landmarks = landmarks
+        self.wants_batches = wants_batches  # a call costs much, however few its texts
         self._queries, self._documents = queries, documents
         self._recent: OrderedDict[str, Floats] = OrderedDict()
         self._lock = threading.Lock()
@@ -64,7 +71,7 @@ class Encoder:
                 self._recent.update(fresh)
                 while len(self._recent) > _REMEMBERED:
                     self._recent.popitem(last=False)
-        return np.array([found[text] for text in texts])
+        return np.array([found[text] for text in texts], dtype=np.float32)
 
     def forget(self) -> None:
         with self._lock:

@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from skillsift.encoding import runtime
+from skillsift.encoding import runtime, tokens
 from skillsift.encoding.encoder import Backend, unit
-from skillsift.encoding.probes import AWKWARD, PAIRS
+from skillsift.encoding.probes import TEXTS
 
 _FAITHFUL = 0.98  # the mean cosine to the reference; good conversions give 0.99 or more
 _MAX_TOKENS = 512
-_TEXTS = [*(text for pair in PAIRS for text in pair), *AWKWARD]
 
 
 def export(model: Any, reference: Backend, folder: Path) -> float:
@@ -40,7 +39,7 @@ def export(model: Any, reference: Backend, folder: Path) -> float:
 
 def _agreement(converted: Backend, reference: Backend) -> float:
     cosines = [
-        (unit(converted(_TEXTS, role)) * unit(reference(_TEXTS, role))).sum(axis=1).mean()
+        (unit(converted(TEXTS, role)) * unit(reference(TEXTS, role))).sum(axis=1).mean()
         for role in ("query", "document")
     ]
     return float(min(cosines))
@@ -61,7 +60,7 @@ def _trace(model: Any, path: Path) -> None:
                 "sentence_embedding"
             ]
 
-    sample = model.preprocess([_TEXTS[0]])["input_ids"]
+    sample = model.preprocess([TEXTS[0]])["input_ids"]
     axes = {"ids": {1: "tokens"}}
     torch.onnx.export(
         Whole().eval(),
@@ -88,7 +87,6 @@ def _quantise(full: Path, folder: Path, reduce_range: bool) -> None:
 
 
 def _export_tokenizer(model: Any, recipe: dict[str, Any], folder: Path) -> None:
-    from sentencepiece import SentencePieceProcessor
     from transformers.utils import cached_file
 
     tokenizer = model.tokenizer
@@ -97,13 +95,26 @@ def _export_tokenizer(model: Any, recipe: dict[str, Any], folder: Path) -> None:
     except OSError:
         source = None
     if source and len(recipe["frame"]) == 2:
-        shutil.copyfile(source, folder / runtime.PIECES)
-        pieces = SentencePieceProcessor(model_proto=Path(source).read_bytes())
-        ids = tokenizer.convert_tokens_to_ids(pieces.id_to_piece(list(range(len(pieces)))))
-        np.save(folder / runtime.PIECE_IDS, np.array(ids, dtype=np.int32))
-        tokenize = runtime.load_tokenizer(folder, recipe)
-        if all(tokenize(text.strip()) == tokenizer(text.strip())["input_ids"] for text in _TEXTS):
+        written = _export_pieces(Path(source), tokenizer, folder)
+        tokenize = tokens.load_tokenizer(folder, recipe)
+        if all(tokenize(text) == tokenizer(text)["input_ids"] for text in TEXTS):
             return
-        (folder / runtime.PIECES).unlink()
-        (folder / runtime.PIECE_IDS).unlink()
-    (folder / runtime.TOKENIZER).write_text(tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
+        for path in written:
+            path.unlink()
+    (folder / tokens.TOKENIZER).write_text(tokenizer.backend_tokenizer.to_str(), encoding="utf-8")
+
+
+def _export_pieces(source: Path, tokenizer: Any, folder: Path) -> list[Path]:
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    proto, written = ModelProto.FromString(source.read_bytes()), []
+    pieces = list(proto.pieces)
+    common = [each for each in pieces if each.type != each.NORMAL or tokens.COMMON.fullmatch(each.piece)]
+    for path, kept in ((folder / tokens.ALL_PIECES, pieces), (folder / tokens.COMMON_PIECES, common)):
+        del proto.pieces[:]
+        proto.pieces.extend(kept)
+        path.write_bytes(proto.SerializeToString())
+        ids = tokenizer.convert_tokens_to_ids([each.piece for each in kept])
+        np.save(tokens.ids_file(path), np.array(ids, dtype=np.int32))
+        written += [path, tokens.ids_file(path)]
+    return written

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import os
 import shutil
 import tempfile
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,7 @@ import numpy as np
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
 from skillsift.encoding.encoder import Backend, Encoder, Landmarks
+from skillsift.encoding.pruning import prune
 from skillsift.encoding.runtime import OnnxBackend
 from skillsift.errors import InputError, StorageError
 from skillsift.progress import working
@@ -22,7 +25,8 @@ from skillsift.settings import Settings
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "ibm-granite/granite-embedding-107m-multilingual"
 
-_CONVERSION = 1  # raise it when the converted files or the probes change
+_CONVERSION = 2  # raise it when the converted files or the probes change
+_MODELS_KEPT = 16
 _MANIFEST, _SMALL_TALK = "manifest.json", "small_talk.npy"
 
 _opened: dict[tuple[object, ...], Encoder] = {}
@@ -50,7 +54,10 @@ def open_encoder(name: str, settings: Settings, progress: bool) -> Encoder:
             documents = _reference(name, str(settings.device)) if on_device else queries
             landmarks = Landmarks(manifest["unrelated"], manifest["related"], np.load(folder / _SMALL_TALK))
             key = xxh3_64_hexdigest(f"{folder.name} {manifest['checksum']}".encode())
-            _opened[identity] = Encoder(name, key, landmarks, queries, documents)
+            is_fast = isinstance(queries, OnnxBackend)
+            _opened[identity] = Encoder(name, key, landmarks, queries, documents, wants_batches=not is_fast)
+            with suppress(OSError):
+                os.utime(folder)  # marks it as in use
         return _opened[identity]
 
 
@@ -81,7 +88,7 @@ def _checksum(folder: Path) -> str:
     for file in sorted(folder.iterdir()):
         if file.name != _MANIFEST:
             with file.open("rb") as stream:
-                hashlib.file_digest(stream, lambda: total)  # type: ignore[arg-type, return-value]
+                hashlib.file_digest(stream, lambda: total)
     return total.hexdigest()
 
 
@@ -104,6 +111,7 @@ def _prepare(name: str, folder: Path, settings: Settings, progress: bool) -> dic
                 return manifest
             for leftover in folder.parent.glob(f"{folder.name}*/"):
                 shutil.rmtree(leftover, ignore_errors=True)
+            prune(folder.parent, "model-", _MODELS_KEPT)
             with tempfile.TemporaryDirectory(prefix=f"{folder.name}.", dir=folder.parent) as scratch:
                 draft = Path(scratch, "draft")
                 draft.mkdir()

@@ -57,20 +57,16 @@ class ReferenceBackend:
         if "error" in answer:
             raise ModelError(
                 f"The model '{self._model}' could not be loaded or run: {answer['error']}",
-                "A model is downloaded once, so check its name and the network. Without a network, set `model` "
-                "to a model's folder, or route by keywords alone with --keywords-only (keywords_only=True).",
+                "A model is downloaded once, so check its name and the network. Without a network, set "
+                "`model` to a model's folder, or route by keywords alone with --keywords-only "
+                "(keywords_only=True).",
             )
         return answer
 
 
 def _start() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [
-            sys.executable,
-            "-P",
-            "-m",
-            "skillsift.encoding.worker",
-        ],  # -P: import nothing from the working folder
+        [sys.executable, "-P", "-m", "skillsift.encoding.worker"],  # -P: nothing from the working folder
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

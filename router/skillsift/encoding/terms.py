@@ -44,8 +44,7 @@ def simplified(text: str) -> str:
 def _simplifier() -> Callable[[str], str]:
     from opencc import OpenCC
 
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert
+    return lru_cache(64)(OpenCC("t2s").convert)
 
 
 def words(text: str) -> list[str]:

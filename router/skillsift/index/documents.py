@@ -18,8 +18,8 @@ _SCHEMA_DEPTH = 4
 
 _FENCE_OR_HEADING = re.compile(r"^[ \t]*(?:(```|~~~)|#{1,6}[ \t]+(.*)$)", re.MULTILINE)
 _USE_HEADING = re.compile(
-    r"when to (use|apply|activate|invoke)|use (this skill )?when|use cases|trigger|example (request|prompt|quer)"
-    r"|使用场景|适用场景|触发条件|触发时机|何时使用",
+    r"when to (use|apply|activate|invoke)|use (this skill )?when|use cases|trigger"
+    r"|example (request|prompt|quer)|使用场景|适用场景|触发条件|触发时机|何时使用",
     re.IGNORECASE,
 )
 _BOUNDARY_HEADING = re.compile(

@@ -70,16 +70,15 @@ def _update(
     pool = _embed_missing(old, texts, hashes, encoder, store, progress)
     totals = sizes.sum(axis=1)
     starts, old_starts = _starts(totals), _starts(old["sizes"].sum(axis=1))
-    places = np.zeros(
-        totals.sum(), dtype=np.int64
-    )  # of each passage, in the pool, which begins with the old ones
+    # Each passage's place in the pool, which begins with the old ones.
+    places = np.zeros(totals.sum(), dtype=np.int64)
     places[spans(starts[kept], totals[kept])] = spans(old_starts[before[kept]], totals[kept])
     places[spans(starts[changed], totals[changed])] = find(hashes, pool["hashes"])
     new = {name: pool[name].take(places, axis=0) for name in _PASSAGE_ARRAYS}
 
     centroids = np.zeros((len(keys), old["centroids"].shape[1]), dtype=np.float32)
     centroids[kept] = old["centroids"][before[kept]]
-    for row in changed:
+    for row in changed.tolist():
         own = slice(starts[row], starts[row] + sizes[row, : Kind.BOUNDARY].sum())
         centroids[row] = unit(new["scales"][own] @ new["codes"][own])
     return {"keys": keys, "sizes": sizes, "centroids": centroids, **new}
@@ -97,7 +96,7 @@ def _embed_missing(
     prefix = f"vectors-{encoder.key}."
     pools = [old, *filter(None, map(store.load, store.parts(prefix)))]
     absent = find(hashes, np.concatenate([pool["hashes"] for pool in pools])) < 0
-    missing = list(dict.fromkeys(texts[place] for place in absent.nonzero()[0]))
+    missing = list(dict.fromkeys(texts[place] for place in absent.nonzero()[0].tolist()))
     with working(progress, "Embedding passages", len(missing)) as advance:
         for start in range(0, len(missing), CHECKPOINT):
             batch, vectors = missing[start : start + CHECKPOINT], []
@@ -118,4 +117,4 @@ def _coded(texts: Sequence[str], vectors: Floats) -> Arrays:
 
 
 def _starts(totals: Rows) -> Rows:
-    return totals.cumsum() - totals
+    return np.asarray(totals.cumsum() - totals)

@@ -1,7 +1,7 @@
 """The keyword index: BM25F over sorted postings.
 
-A posting is one 64-bit number, a term's hash above a skill's row. So there is no vocabulary to load or keep in step, and
-one binary search finds a term, or a term in a skill.
+A posting is one 64-bit number, a term's hash above a skill's row. So there is no vocabulary to load or keep
+in step, and one binary search finds a term, or a term in a skill.
 """
 
 import re
@@ -74,12 +74,10 @@ class KeywordIndex:
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
         self._postings, self._counts, self._impacts = arrays["postings"], arrays["counts"], arrays["impacts"]
-        self.lengths = arrays["lengths"]
-        self._scales = _scales(self.lengths)
-        size = len(self.lengths) + _UNSEEN_SKILLS
-        self._rarity = (np.log(size / (np.arange(len(self.lengths) + 1) + 0.5)) / np.log(2 * size)).astype(
-            np.float32
-        )
+        lengths = arrays["lengths"]
+        self._scales, self._name_lengths = _scales(lengths), np.maximum(lengths[:, _NAME], 1)
+        size, holders = len(lengths) + _UNSEEN_SKILLS, np.arange(len(lengths) + 1)
+        self._rarity = (np.log(size / (holders + 0.5)) / np.log(2 * size)).astype(np.float32)
 
     def look_up(self, terms: Sequence[str]) -> Query:
         hashes = np.array([_hash(term) for term in terms], dtype=np.uint64)
@@ -89,7 +87,7 @@ class KeywordIndex:
 
     def search(
         self, query: Query, weights: Floats, eligible: Mask | None, counts: Sequence[int]
-    ) -> list[Rows]:
+    ) -> list[int]:
         """For each row of term weights and its count, that many of the best skills that hold those terms."""
         rarest = query.skills.argsort(kind="stable")
         chosen = rarest[: max(query.skills[rarest].cumsum().searchsorted(_SEARCHED_POSTINGS), 1)]
@@ -98,26 +96,27 @@ class KeywordIndex:
         rows, impacts = (self._postings[places] & _ROW).view(np.int64), self._impacts[places]
         if eligible is not None:
             impacts = impacts * eligible[rows]
-        found = []
+        found: list[int] = []
         for weight, count in zip(weights[:, chosen], counts, strict=True):
             scores = np.bincount(rows, impacts * weight.repeat(lengths))
             holders = (scores > 0).nonzero()[0]
-            found.append(
-                holders[scores[holders].argpartition(-count)[-count:]] if len(holders) > count else holders
-            )
+            if len(holders) > count:
+                holders = holders[scores[holders].argpartition(-count)[-count:]]
+            found += holders.tolist()
         return found
 
     def held(self, query: Query, rows: Rows) -> Floats:
-        """How strongly each skill holds each term, from 0 to 1: [term, row, channel]."""
+        """How strongly each skill holds each term, from 0 to 1: [channel, term, row]."""
         wanted = query.hashes[:, None] | rows.view(np.uint64)
         places = self._postings.searchsorted(wanted)  # the last posting is a sentinel, above all others
         counts = self._counts.take(np.where(self._postings[places] == wanted, places, -1), axis=0)
-        held = np.empty((*wanted.shape, len(Channel)), dtype=np.float32)
-        frequencies = (counts * self._scales[rows]).reshape(-1, len(_COLUMNS)) @ _BLENDS.T
-        held[..., : Channel.NAME] = saturate(frequencies).reshape(*wanted.shape, len(_BLENDS))
-        held[..., Channel.NAME] = counts[..., _NAME] / np.maximum(self.lengths[rows, _NAME], 1)
-        held[..., Channel.TAGS] = counts[..., _TAGS] > 0
-        held[..., Channel.BOUNDARY] = counts[..., _BOUNDARIES] / np.float32(_WHOLE)
+        counts = counts.astype(np.float32)
+        held = np.empty((len(Channel), *wanted.shape), dtype=np.float32)
+        frequencies = _BLENDS @ (counts * self._scales.take(rows, axis=0)).reshape(-1, len(_COLUMNS)).T
+        held[: Channel.NAME] = saturate(frequencies).reshape(len(_BLENDS), *wanted.shape)
+        held[Channel.NAME] = counts[..., _NAME] / self._name_lengths[rows]
+        held[Channel.TAGS] = counts[..., _TAGS] > 0
+        held[Channel.BOUNDARY] = counts[..., _BOUNDARIES] / _WHOLE
         return held
 
 

@@ -1,6 +1,7 @@
 """The skills that a router chooses among: one row each, in order of id, with edits and lessons applied."""
 
 import json
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,6 +21,8 @@ from skillsift.index.documents import Document
 from skillsift.index.records import Record
 
 _PARSED = 2048  # skills kept as objects
+
+_log = logging.getLogger("skillsift")
 
 
 class Library(Sequence[Skill]):
@@ -76,7 +79,7 @@ class Library(Sequence[Skill]):
         return record.name if len(self.rows(record.name)) == 1 else record.id
 
     def rows(self, name: str) -> list[int]:
-        """Every row that an id, a name or a tool name stands for. Letter case matters only to tell names apart."""
+        """Every row that an id, a name or a tool name stands for. Case matters only to tell names apart."""
         if name in self.by_id:
             return [self.by_id[name]]
         if rows := self.by_name.get(name.casefold()):
@@ -126,6 +129,9 @@ def _current(records: Iterable[Record], pins: Mapping[str, str]) -> Iterator[Rec
     by_name = defaultdict(list)
     for record in records:
         by_name[record.name].append(record)
+    for name in pins.keys() - by_name.keys():
+        if meant := did_you_mean(name, by_name):  # else it is a pin for another library
+            _log.warning("The pin on %r names no skill, so it has no effect. %s", name, meant)
     for name, namesakes in by_name.items():
         if len(namesakes) == 1 and name not in pins:
             yield namesakes[0]
@@ -133,11 +139,12 @@ def _current(records: Iterable[Record], pins: Mapping[str, str]) -> Iterator[Rec
         by_source = defaultdict(list)
         for record in _distinct(namesakes):
             by_source[record.source].append(record)
-        chosen = [record for versions in by_source.values() for record in _in_use(versions, pins.get(name))]
-        if not chosen:
+        pin = pins.get(name)
+        if pin is not None and not _in_use(namesakes, pin):
             known = ", ".join(sorted({record.version or "none" for record in namesakes}))
-            raise UnknownSkillError(f"{name!r} has no version {pins[name]}", f"Pin one of these: {known}.")
-        yield from chosen
+            raise UnknownSkillError(f"{name!r} has no version {pin}", f"Pin one of these: {known}.")
+        for versions in by_source.values():
+            yield from _in_use(versions, pin) or _in_use(versions, None)
 
 
 def _distinct(namesakes: list[Record]) -> Iterable[Record]:

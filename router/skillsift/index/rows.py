@@ -21,4 +21,5 @@ def find(wanted: NDArray[Any], among: NDArray[Any]) -> Rows:
 def spans(starts: Rows, lengths: Rows) -> Rows:
     """The ranges that begin at `starts`, one after another."""
     ends = lengths.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+    shifts: Rows = (starts - ends + lengths).repeat(lengths)
+    return shifts + np.arange(len(shifts))

@@ -82,7 +82,7 @@ def _listed(given: Source | Iterable[Source] | None) -> list[Source]:
         if not isinstance(item, str | os.PathLike | Skill):
             raise InputError(
                 f"Skills cannot be loaded from a {type(item).__name__}",
-                "Give a folder, a catalogue file, a Skill or a function decorated with @skill, or a list of them.",
+                "Give a folder, a catalogue file, a Skill or a @skill function, or a list of them.",
             )
     return items
 

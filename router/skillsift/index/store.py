@@ -1,7 +1,7 @@
 """An index folder: files of named arrays, checksummed, memory-mapped and replaced atomically.
 
-An index is derived data. A file that is missing, damaged or of another format is built again, and one that cannot be
-written lives in memory only. index/README.md states the format.
+An index is derived data. A file that is missing, damaged or of another format is built again, and one that
+cannot be written lives in memory only. index/README.md states the format.
 """
 
 import hashlib
@@ -9,8 +9,6 @@ import json
 import logging
 import mmap
 import os
-import shutil
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from math import prod
@@ -21,17 +19,17 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_hexdigest
 
+from skillsift.encoding.pruning import is_stale, prune
 from skillsift.errors import StorageError
 from skillsift.files import replacing
 
-FORMAT = 7  # raise it when the files, the readers, the analyser or the choice of passages change
+FORMAT = 8  # raise it when the files, the readers, the analyser or the choice of passages change
 
 Arrays = dict[str, NDArray[Any]]
 
 _ALIGNMENT = 64
 _CHECKSUM = 8
 _LIBRARIES = 64  # the most recently used are kept
-_UNUSED = 60 * 86_400  # seconds after which an unused file goes
 
 _log = logging.getLogger("skillsift")
 
@@ -97,14 +95,10 @@ def _tidy(folder: Path, part: str) -> None:
     """Remove what a killed build of this part left, and whatever has long gone unused."""
     for draft in folder.glob(f".{part}*.tmp"):
         draft.unlink()
-    long_ago = time.time() - _UNUSED
-    for path in folder.glob("*.bin"):
-        if path.stat().st_mtime < long_ago:
-            path.unlink()
-    used = {path: path.stat().st_mtime for path in folder.parent.glob("library-" + "[0-9a-f]" * 16)}
-    for place, path in enumerate(sorted(used, key=used.__getitem__, reverse=True)):
-        if path != folder and (place >= _LIBRARIES or used[path] < long_ago):
-            shutil.rmtree(path, ignore_errors=True)
+    for path in filter(is_stale, folder.glob("*.bin")):
+        path.unlink()
+    os.utime(folder)
+    prune(folder.parent, "library-", _LIBRARIES)
 
 
 def _write(path: Path, arrays: Arrays) -> None:
@@ -113,11 +107,9 @@ def _write(path: Path, arrays: Arrays) -> None:
     checksum = xxh3_64()
     with replacing(path, durable=False) as stream:  # the checksum catches what a power cut would tear
         stream.write(bytes(_CHECKSUM))
-        for piece in (
-            header,
-            *(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in arrays.values()),
-        ):
-            padding = bytes(-(stream.tell() + len(piece)) % _ALIGNMENT)
+        raw = (np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in arrays.values())
+        for piece in (memoryview(header), *raw):
+            padding = memoryview(bytes(-(stream.tell() + len(piece)) % _ALIGNMENT))
             for block in (piece, padding):
                 checksum.update(block)
                 stream.write(block)
@@ -127,7 +119,7 @@ def _write(path: Path, arrays: Arrays) -> None:
 
 def _read(path: Path) -> Arrays:
     with path.open("rb") as stream:
-        if stream.read(_CHECKSUM) != hashlib.file_digest(stream, xxh3_64).digest():  # type: ignore[arg-type]
+        if stream.read(_CHECKSUM) != hashlib.file_digest(stream, xxh3_64).digest():
             raise ValueError("damaged")
         stream.seek(0)
         # Windows cannot replace a file that is mapped.

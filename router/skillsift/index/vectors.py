@@ -11,6 +11,9 @@ from skillsift.index.rows import Mask, Rows, spans
 from skillsift.index.store import Arrays
 
 NO_PASSAGE = -1.0
+EXACT_UP_TO = 5000  # skills; beyond this, a search of one bit a dimension finds a shortlist
+
+_SHORTLIST = 16  # times as many as are wanted
 
 
 class VectorIndex:
@@ -23,7 +26,7 @@ class VectorIndex:
         self._starts = self._totals.cumsum() - self._totals
 
     def search(self, vectors: Floats, eligible: Mask | None, count: int) -> Rows:
-        """The eligible skills nearest to each vector, padded with -1."""
+        """The eligible skills nearest to each vector. There must be `count` of them."""
         import faiss
 
         choice = None
@@ -31,8 +34,14 @@ class VectorIndex:
             bits = np.packbits(eligible, bitorder="little")
             choice = faiss.SearchParameters(sel=faiss.IDSelectorBitmap(bits))
         faiss.omp_set_num_threads(1)  # for this thread only; waking a pool takes longer than the search
-        rows: Rows = self._flat.search(vectors, count, params=choice)[1]
-        return rows
+        if isinstance(self._faiss, faiss.IndexFlat):
+            return np.asarray(self._faiss.search(vectors, count, params=choice)[1])
+        shortlists = self._faiss.search(vectors, count * _SHORTLIST, params=choice)[1]
+        nearest = []
+        for vector, padded in zip(vectors, shortlists, strict=True):
+            rows = padded[padded >= 0]
+            nearest.append(rows[(self.centroids.take(rows, axis=0) @ -vector).argsort()[:count]])
+        return np.array(nearest)
 
     def cosines(self, vectors: Floats, rows: Rows) -> Floats:
         """Each vector's best cosine with each kind of passage of each skill: [vector, row, kind]."""
@@ -53,9 +62,12 @@ class VectorIndex:
         return np.asarray(vectors @ codes.T * self.arrays["scales"][places])
 
     @cached_property
-    def _flat(self) -> Any:
+    def _faiss(self) -> Any:
         import faiss
 
-        index = faiss.IndexFlatIP(self.centroids.shape[1])
+        size, dimensions = self.centroids.shape
+        kind = "Flat" if size <= EXACT_UP_TO else "RaBitQfs"
+        index = faiss.index_factory(dimensions, kind, faiss.METRIC_INNER_PRODUCT)
+        index.train(self.centroids)
         index.add(self.centroids)
         return index

@@ -74,7 +74,8 @@ class Eligibility:
             return "it is in every prompt, apart from the matches"
         if not self.visible[row]:
             return "it is in beta" if record.status == "beta" else "its category was not asked for"
-        return f"it is {'manual' if record.tier == 'manual' else 'deprecated'}: invoke it as /{record.name}, or enable it"
+        kind = "manual" if record.tier == "manual" else "deprecated"
+        return f"it is {kind}: invoke it as /{record.name}, or enable it"
 
 
 def _mask(flags: Iterable[bool]) -> Mask:
@@ -86,7 +87,9 @@ def _named(library: Library, names: frozenset[str]) -> Mask:
     for name in names:
         named[library.rows(name)] = True
         if "*" in name or "?" in name:
+            by_id = ":" in name  # else `s*` would match every id that begins with "skills:"
             named |= _mask(
-                fnmatchcase(each.name, name) or fnmatchcase(each.id, name) for each in library.records
+                fnmatchcase(each.name, name) or (by_id and fnmatchcase(each.id, name))
+                for each in library.records
             )
     return named

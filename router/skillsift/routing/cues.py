@@ -9,7 +9,8 @@ _SHORT = 30  # tokens; a longer request states its own need
 _FOLLOW_UP = re.compile(
     r"\b(?:the same|same (?:thing|again|for|with|but|as)|again|as well|likewise|ditto|instead|this time"
     r"|once more|redo|repeat|(?:the )?(?:next|other|second|last|another) ones?|the rest|(?:what|how) about)\b"
-    r"|\bgo ahead and\b|\ba (?:bit|little)\b|\btoo\W*$|^\W*(?:ok\w*\W+)?(?:and|now|also|but|then|actually|only|just)\b"
+    r"|\bgo ahead and\b|\ba (?:bit|little)\b|\btoo\W*$"
+    r"|^\W*(?:ok\w*\W+)?(?:and|now|also|but|then|actually|only|just)\b"
     r"|同样|一样|照样|照此|再|也|继续|下一|另一|剩下|换成|改成|这次|还有|^那|呢\W*$",
     re.IGNORECASE,
 )
@@ -35,7 +36,7 @@ def is_follow_up(prose: str) -> bool:
 
 def is_terse(prose: str) -> bool:
     """As in "convert it" or "I have a PDF": one word says all that is said."""
-    if estimate_tokens(prose) > _SHORT:
+    if estimate_tokens(prose) > _SHORT / 2:
         return False
     rest = _FILLER.sub(" ", _ANY_ACTION.sub(" ", simplified(prose)))
     return 0 < sum(1 if term.isascii() else 1 / 3 for term in terms(rest)) <= _ONE_WORD

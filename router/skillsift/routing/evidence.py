@@ -1,5 +1,6 @@
 """Why a skill ranks where it does."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -26,7 +27,10 @@ class Evidence:
         return asdict(self)
 
 
-def gather(reason: str, row: int, request: Request, signals: Signals, snapshot: Snapshot) -> Evidence:
+def gather(
+    reason: str, row: int, request: Request, measure: Callable[[], Signals], snapshot: Snapshot
+) -> Evidence:
+    signals = measure()
     # Only the skill's own text is quoted, so that one caller's feedback is never shown to another.
     document = snapshot.library.document(row, lessons=False)
     fields = document.fields()

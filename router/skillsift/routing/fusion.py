@@ -15,6 +15,7 @@ _TAGS, _RULED_OUT, _OBJECTION, _SMALL_TALK = 1.5, 8.0, 2.0, 8.0
 
 # With more signals, the gate learns to tell the benchmarks apart, and refuses real requests.
 _GATED = np.array([Signal.KEYWORDS, Signal.CENTROID, Signal.PASSAGE])
+_DECISIVE = 0.9
 _TINY = np.float32(1e-5)
 
 
@@ -23,6 +24,7 @@ class Verdict(NamedTuple):
     confidence: float  # the chance that some skill is
     threshold: float
     floor: float
+    is_decisive: bool  # one skill, or one for each clause, stands far above the rest
 
     @property
     def is_needed(self) -> bool:
@@ -34,7 +36,13 @@ def fuse(signals: Signals, calibration: Calibration) -> Verdict:
     shares = view_shares(signals, weights.ranker, calibration)
     needs = view_needs(signals, shares, weights.gate)
     threshold = weights.threshold if calibration.threshold is None else calibration.threshold
-    return Verdict(pool(shares, needs, weights.pooler), confidence(needs), threshold, weights.floor)
+    pooled, sure = pool(shares, needs, weights.pooler), confidence(needs)
+    is_decisive = (
+        min(_chance(needs[0]), pooled.max()) > _DECISIVE
+        and sure >= threshold
+        and (len(shares) == 1 or (shares[1:].max(axis=1) * _chance(needs[1:])).mean() > 0.5)
+    )
+    return Verdict(pooled, sure, threshold, weights.floor, bool(is_decisive))
 
 
 def view_shares(signals: Signals, ranker: Net, calibration: Calibration) -> Floats:

@@ -39,7 +39,7 @@ class Prompt(str):
 def prompt(
     skills: Sequence[Skill], unclear: bool, budget: int | None, instructions: bool, listing: tuple[int, int]
 ) -> Prompt:
-    """To fit the budget, it gives up whole instructions, then the ends of descriptions, then the last skills."""
+    """To fit the budget, it gives up whole instructions, then descriptions' ends, then the last skills."""
     limit = (INSTRUCTIONS_BUDGET if instructions else LISTING_BUDGET) if budget is None else budget
     without_routing = listing[0] * _ENTRY_TOKENS + listing[1]
 

@@ -19,9 +19,12 @@ _NEXT_STEP = re.compile(
 )
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MACHINE_LINE = re.compile(
-    r"^(?: {4}|\t)(?![ \t]*(?:[-*]|\d+\.) )|^\W{0,2}\d{2,4}[-/:]\d\d[-/:]\d\d|^\W?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)"
+    r"^(?: {4}|\t)(?![ \t]*(?:[-*]|\d+\.) )|^\W{0,2}\d{2,4}[-/:]\d\d[-/:]\d\d"
+    r"|^\W?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)"
     r"|^Traceback |^(?:def|class|import|from \S+ import|const|func|return) |^[$>+@#]{1,3} ?\S*[-/=]|[{};]$"
 )
+_INVOKING = re.compile(r"[/$]\w[\w:-]*(?:\s|$)")
+_POLITE = re.compile(r"(?<!\S)(?:an?|the|please|(?:can|could|would) you),? |[,.?!]+(?!\S)", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+ ?")
 
 
@@ -31,6 +34,11 @@ class Request(NamedTuple):
     clauses: tuple[str, ...]  # each may need a skill of its own
     skipped: str  # the middle of a request with too many clauses
     english: bool
+
+    @property
+    def gists(self) -> list[str]:
+        """The clauses for the encoder, whose time goes by the token: a sixth shorter, and as telling."""
+        return [_POLITE.sub("", clause).strip() or clause for clause in self.clauses]
 
     @classmethod
     def of(cls, text: str) -> "Request":
@@ -57,13 +65,16 @@ def check(text: object) -> None:
 def _part_pasted(text: str) -> tuple[str, str]:
     if "\n" not in text and "```" not in text:
         return text.strip(), ""
-    prose, pasted = [], _FENCED.findall(text)
+    prose: list[str] = []
+    pasted = _FENCED.findall(text)
     for line in _FENCED.sub("\n", text).splitlines():
         (pasted if _is_pasted(line.rstrip()) else prose).append(line)
     return "\n".join(prose).strip(), "\n".join(pasted).strip()
 
 
 def _is_pasted(line: str) -> bool:
+    if _INVOKING.match(line):
+        return False
     return bool(_MACHINE_LINE.search(line)) or len(_LETTERS.sub("", line)) * 2 > len(line)
 
 

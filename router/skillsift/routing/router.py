@@ -4,7 +4,9 @@ import logging
 import os
 import threading
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,10 +16,11 @@ from skillsift.catalog.case import Case
 from skillsift.catalog.overlay import Edit
 from skillsift.catalog.skill import Skill
 from skillsift.encoding.encoder import Floats
+from skillsift.encoding.runtime import thread_count
 from skillsift.errors import InputError, LimitError, ModelError, Problem
 from skillsift.index.library import Library
 from skillsift.index.snapshot import Snapshot
-from skillsift.index.sources import Source, Sources
+from skillsift.index.sources import Found, Source, Sources
 from skillsift.index.store import Store
 from skillsift.routing.access import Access
 from skillsift.routing.calibration import Calibration
@@ -47,6 +50,7 @@ class Router:
         self._refreshing = threading.Lock()
         self._stamps = stamps(settings)
         self._saved = Tailoring.read(settings)
+        self._built_from: Found | None = None
         sources.read()
         self._build(None)
 
@@ -78,12 +82,10 @@ class Router:
         abstain: bool = True,
     ) -> Selection:
         """Up to `k` skills, or none. `history` holds the user's earlier requests, oldest first."""
-        history = _checked(request, k, history)
+        history = _checked(request, k, history, access)
         selection = self._selector.select(request, k, history, access or _ANYONE, abstain)
-        if self.settings.log and abstain:
-            from skillsift.routing.log import record
-
-            record(self.settings.log, selection, history)
+        if abstain:
+            self._record(selection, history)
         return selection
 
     def rank(
@@ -97,19 +99,28 @@ class Router:
     ) -> list[Selection]:
         """What `route` gives for each, in less time."""
         waiting, selections = [requests] if isinstance(requests, str) else list(requests), []
-        for start in range(0, len(waiting), _BATCH):
-            batch = waiting[start : start + _BATCH]
-            self._embed_ahead(batch)
-            selections += [self.route(request, k, access=access, abstain=abstain) for request in batch]
+        for request in waiting:
+            _checked(request, k, (), access)
+        select = partial(self._selector.select, k=k, history=(), access=access or _ANYONE, abstain=abstain)
+        with ThreadPoolExecutor(thread_count(self.settings.threads)) as pool:  # the encoder frees the GIL
+            for start in range(0, len(waiting), _BATCH):
+                self._embed_ahead(waiting[start : start + _BATCH])
+                selections += pool.map(select, waiting[start : start + _BATCH])
+        for selection in selections if abstain else ():
+            self._record(selection, ())
         return selections
 
     def explain(
         self, request: str, name: str, *, history: Sequence[str] = (), access: Access | None = None
     ) -> Match:
-        """One skill's score and evidence for a request, whether or not it would be chosen."""
+        """One skill's score and evidence for a request, whether or not it would be chosen.
+
+        It is for the owner: only an allow-list hides a skill from it.
+        """
+        history = _checked(request, 1, history, access)
         selector, access = self._selector, access or _ANYONE
         row = selector.library.row(name, selector.eligibility(access).allowed)
-        return selector.explain(request, row, _checked(request, 1, history), access)
+        return selector.explain(request, row, history, access)
 
     @property
     def skills(self) -> Library:
@@ -131,15 +142,15 @@ class Router:
         """Catch up with the files, and say whether any changed. Requests under way finish as they began."""
         with self._refreshing:
             now = stamps(self.settings)
-            changed = self._sources.read() is not self._built_from
             if now != self._stamps:
-                self._saved, self._stamps, changed = self._saved.read_again(self.settings), now, True
-            if changed:
+                self._saved, self._stamps = self._saved.read_again(self.settings), now
+                self._built_from = None  # so that a build that fails is tried again
+            if changed := self._sources.read() is not self._built_from:
                 self._build(self._selector.snapshot)
             return changed
 
     def edited(self, name: str, **changes: Any) -> Self:
-        """A router with one skill changed by `add_tags`, `drop_tags`, `description`, `not_for` or `examples`."""
+        """A router with one skill changed by `add_tags`, `drop_tags`, `description`, `not_for`, `examples`."""
         return self.with_edits({name: Edit.of(**changes)})
 
     def with_edits(self, edits: dict[str, Edit]) -> Self:
@@ -177,7 +188,8 @@ class Router:
 
     def warm(self, *, multilingual: bool = False) -> None:
         """Load the model now, so that no request waits for it."""
-        self.rank("准备" if multilingual else "ready")
+        for match in self.rank("准备" if multilingual else "ready", 1):
+            _ = match.evidence  # which takes every signal, even where keywords decide
 
     def embed(self, requests: Sequence[str]) -> tuple[Floats, Floats]:
         """Unit vectors, by one model, for the requests and for every skill in `skills`."""
@@ -228,26 +240,28 @@ class Router:
         return trial
 
     def _embed_ahead(self, texts: Sequence[str]) -> None:
-        """The encoder remembers these, and embeds many at once faster than one by one."""
-        for text in texts:
-            check(text)
-        requests = [Request.of(text) for text in texts]
-        for english in {request.english for request in requests}:
-            clauses = [
-                clause for request in requests if request.english == english for clause in request.clauses
-            ]
-            if clauses and (dense := self._selector.snapshot.vectors(english=english)):
-                dense[0].queries(clauses)
+        """For an encoder that wants its texts in batches. It remembers them."""
+        dense = self._selector.snapshot.vectors(english=True)
+        if dense and dense[0].wants_batches:
+            dense[0].queries([gist for text in texts for gist in Request.of(text).gists])
+
+    def _record(self, selection: Selection, history: Sequence[str]) -> None:
+        if self.settings.log:
+            from skillsift.routing.log import record
+
+            record(self.settings.log, selection, history)
 
 
-def _checked(request: str, k: int, history: Sequence[str]) -> Sequence[str]:
-    history = [history] if isinstance(history, str) else history or ()
+def _checked(request: str, k: int, history: Iterable[str], access: Access | None) -> Sequence[str]:
+    history = [history] if isinstance(history, str) else list(history or ())
     for text in (request, *history):
         check(text)
     if not isinstance(k, int | np.integer) or k < 1:
         raise InputError(f"k is {k!r}", "Give a whole number of 1 or more.")
     if k > MAX_K:
         raise LimitError(f"k is {k:,}, and the limit is {MAX_K:,}", "Ask for fewer skills.")
+    if not isinstance(access, Access | None):
+        raise InputError(f"access is a {type(access).__name__}", "Pass one such as Access(allow=[...]).")
     return history
 
 

@@ -127,7 +127,8 @@ class Selection(Sequence[Match]):
         return facts
 
     def __repr__(self) -> str:
-        return f"<Selection {self.outcome}{''.join(f' {match.name}={match.score:.2f}' for match in self.matches)}>"
+        scores = "".join(f" {match.name}={match.score:.2f}" for match in self.matches)
+        return f"<Selection {self.outcome}{scores}>"
 
     def _repr_html_(self) -> str:
         rows = [

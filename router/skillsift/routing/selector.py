@@ -1,7 +1,7 @@
 """How a request becomes a selection. Read this file from top to bottom."""
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from skillsift.index.snapshot import Snapshot
@@ -14,12 +14,13 @@ from skillsift.routing.fusion import Verdict, fuse
 from skillsift.routing.invocation import invoked
 from skillsift.routing.request import Request
 from skillsift.routing.selection import Match, Outcome, Selection
-from skillsift.routing.signals import POOL, Signal, Signals, measure
+from skillsift.routing.signals import POOL, Gauge, Signal, Signals
 
 _TURNS = 4  # of a conversation, that a follow-up may reach back
 _CARRIED = 0.9  # of its earlier score, for a skill that a follow-up keeps
 _OWN_SUBJECT = 0.7  # a follow-up that scores this for a skill by itself has changed the subject
-_DECISIVE = 0.95  # a share at which one word is enough to choose
+_PLAIN = 0.95  # a share at which one word is enough to choose
+_TELLING_LIBRARY = 100  # skills; among fewer, a word's rarity says too little for keywords to decide alone
 _FEW = 3  # skills that a follow-up keeps, and passed-over ones that are explained
 _CACHED, _LONGEST_CACHED = 2048, 4000  # requests, characters
 
@@ -36,7 +37,7 @@ class Ranking(NamedTuple):
     candidates: list[Scored]  # best first
     outcome: Outcome
     reason: str
-    signals: Signals | None = None
+    signals: Callable[[], Signals] | None = None  # all of them, for evidence
     confidence: float = 0.0
     threshold: float = 0.0
 
@@ -48,6 +49,11 @@ class Selector:
         self.snapshot, self.lessons, self.calibration = snapshot, lessons, calibration
         self.library = snapshot.library
         self.eligibility = lru_cache(64)(partial(Eligibility, self.library))
+        self._may_skip_encoder = (
+            len(self.library) >= _TELLING_LIBRARY
+            and calibration.keywords >= calibration.vectors
+            and not snapshot.settings.keywords_only
+        )
         self._rankings: dict[object, Ranking] = {}
 
     def select(self, text: str, k: int, history: Sequence[str], access: Access, abstain: bool) -> Selection:
@@ -85,8 +91,8 @@ class Selector:
 
         # 2. Keywords and vectors find candidates, and their signals are fused into probabilities.
         earlier = self._earlier(history, access) if history and cues.is_follow_up(request.prose) else {}
-        signals = measure(request, self.snapshot, eligibility, pool, also=[*settled, *earlier])
-        verdict = fuse(signals, self.calibration)
+        gauge = Gauge(request, self.snapshot, eligibility, pool, also=[*settled, *earlier])
+        signals, verdict = self._weigh(gauge)
         if ruling.nothing or (earlier and verdict.confidence * verdict.shares.max() >= _OWN_SUBJECT):
             earlier = {}
 
@@ -95,9 +101,11 @@ class Selector:
 
         # 4. Each candidate gets its score, and is kept unless it is far behind.
         is_open = outcome == "unclear" or (verdict.is_needed and not ruling.nothing)
+        shares = dict(zip(signals.rows.tolist(), verdict.shares.tolist(), strict=True))
+        best = sorted(shares, key=shares.__getitem__, reverse=True)[: pool + len(ruling.reject)]
         others = [
-            _score(row, share, earlier.get(row, 0.0), row in ruling.reject, is_open, verdict)
-            for row, share in zip(signals.rows.tolist(), verdict.shares.tolist(), strict=True)
+            _score(row, shares[row], earlier.get(row, 0.0), row in ruling.reject, is_open, verdict)
+            for row in dict.fromkeys([*best, *earlier])
             if row not in settled
         ]
         others.sort(key=lambda candidate: (not candidate.is_fit, -candidate.score))
@@ -105,7 +113,17 @@ class Selector:
         if not candidates[0].is_fit and outcome != "none":
             outcome, reason = "none", "no skill stands out"
         confidence = 1.0 if settled else verdict.confidence
-        return Ranking(request, candidates, outcome, reason, signals, confidence, verdict.threshold)
+        measured = (lambda: signals) if signals.model else cache(gauge.by_all)
+        return Ranking(request, candidates, outcome, reason, measured, confidence, verdict.threshold)
+
+    def _weigh(self, gauge: Gauge) -> tuple[Signals, Verdict]:
+        """The encoder takes most of a request's time, and is skipped where keywords leave no doubt."""
+        if self._may_skip_encoder:
+            signals = gauge.by_keywords()
+            if (verdict := fuse(signals, self.calibration)).is_decisive:
+                return signals, verdict
+        signals = gauge.by_all()
+        return signals, fuse(signals, self.calibration)
 
     def _earlier(self, history: tuple[str, ...], access: Access) -> dict[int, float]:
         """The skills of the latest turn that needed any. Thanks and asides in between are passed over."""
@@ -138,9 +156,8 @@ class Selector:
         eligibility = self.eligibility(access)
         reason = "it is far from the request" if eligibility.eligible[row] else eligibility.refusal(row)
         if ranking.request.clauses:
-            ranking = ranking._replace(
-                signals=measure(ranking.request, self.snapshot, eligibility, also=[row])
-            )
+            gauge = Gauge(ranking.request, self.snapshot, eligibility, POOL, also=[row])
+            ranking = ranking._replace(signals=gauge.by_all)
         return self._match(Scored(row, 0.0, False, reason), ranking)
 
     def _match(self, candidate: Scored, ranking: Ranking) -> Match:
@@ -181,7 +198,7 @@ def _is_vague(request: Request, signals: Signals, verdict: Verdict) -> bool:
         return False
     if cues.leaves_action_open(request.prose):
         return verdict.is_needed or bool(signals.values[0, :, Signal.HEADING].any())
-    return verdict.is_needed and bool(verdict.shares.max() < _DECISIVE)
+    return verdict.is_needed and bool(verdict.shares.max() < _PLAIN)
 
 
 def _score(row: int, share: float, earlier: float, rejected: bool, is_open: bool, verdict: Verdict) -> Scored:

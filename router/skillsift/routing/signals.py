@@ -3,8 +3,9 @@
 A request is seen through views: the whole of it, then each clause where it has several.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from enum import IntEnum, auto
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from skillsift.index.snapshot import Snapshot
 from skillsift.index.vectors import VectorIndex
 from skillsift.routing.access import Eligibility
 from skillsift.routing.request import Request
-from skillsift.routing.words import Words, word_views
+from skillsift.routing.words import word_views
 
 POOL = 16  # candidates that keywords find for the whole request, and as many again by vectors
 
@@ -33,8 +34,8 @@ class Signal(IntEnum):
     BODY = auto()
     NAME = auto()
     TAGS = auto()
-    PHRASES = auto()
     RULED_OUT = auto()
+    PHRASES = auto()
 
     CENTROID = auto()
     SUMMARY = auto()
@@ -55,6 +56,7 @@ class Trait(IntEnum):
 
 
 BY_KEYWORDS, BY_VECTORS = slice(Signal.CENTROID), slice(Signal.CENTROID, None)
+_SHARES = slice(Signal.NAME, Signal.PHRASES)
 
 
 class Signals(NamedTuple):
@@ -65,69 +67,86 @@ class Signals(NamedTuple):
     model: str | None
 
 
-def measure(
-    request: Request, snapshot: Snapshot, eligibility: Eligibility, pool: int = POOL, also: Sequence[int] = ()
-) -> Signals:
-    dense = snapshot.vectors(english=request.english)
-    vectors = _vector_views(request, dense[0]) if dense else None
-    words = word_views(request, snapshot)
+class Gauge:
+    """Measures one request. Keywords are looked up at once, and the encoder is run only if it is asked for."""
 
-    found = [np.array(also, dtype=np.int64)]
-    if len(eligibility.rows) <= 2 * pool:
-        found.append(eligibility.rows)
-    else:
-        counts = [pool] + [_CLAUSE_POOL] * (len(words.weights) - 1)
-        found += snapshot.keywords.search(words.query, words.weights, eligibility.filter, counts)
-        if dense and vectors is not None:
-            nearest = dense[1].search(vectors, eligibility.filter, pool)
-            found += [nearest[0], nearest[1:, :_CLAUSE_POOL].ravel()]
-        else:
-            found.append(eligibility.rows[:pool])  # so that a ranking is always full
-    rows = np.array(sorted(set(np.concatenate(found).tolist())))
+    def __init__(
+        self,
+        request: Request,
+        snapshot: Snapshot,
+        eligibility: Eligibility,
+        pool: int,
+        also: Iterable[int] = (),
+    ) -> None:
+        self._request, self._snapshot, self._eligibility, self._pool = request, snapshot, eligibility, pool
+        self._words = words = word_views(request, snapshot)
+        self._found = set(also)
+        self._is_searched = len(eligibility.rows) > 2 * pool
+        if self._is_searched:
+            counts = [pool] + [_CLAUSE_POOL] * (len(words.weights) - 1)
+            self._found.update(
+                snapshot.keywords.search(words.query, words.weights, eligibility.filter, counts)
+            )
+        if not self._is_searched or len(self._found) < pool:  # a ranking is always full
+            self._found.update(eligibility.rows[: pool if self._is_searched else None].tolist())
 
-    values = np.zeros((len(words.weights), len(rows), len(Signal)), dtype=np.float32)
-    traits = np.zeros((len(words.weights), len(Trait)), dtype=np.float32)
-    traits[:, Trait.LIBRARY], traits[:, Trait.FOREIGN] = np.log(len(snapshot.library)), not request.english
-    _by_keywords(words, snapshot, rows, values, traits)
-    if dense and vectors is not None:
-        _by_vectors(vectors, *dense, rows, values, traits)
-    return Signals(rows, values, traits, vectors, dense[0].name if dense else None)
+    def by_keywords(self) -> Signals:
+        return self._with_keywords(self._found, None, None)
+
+    def by_all(self) -> Signals:
+        if (dense := self._snapshot.vectors(english=self._request.english)) is None:
+            return self.by_keywords()
+        encoder, index = dense
+        vectors, found = _vector_views(self._request, encoder), set(self._found)
+        if self._is_searched:
+            whole, *clauses = index.search(vectors, self._eligibility.filter, self._pool).tolist()
+            found.update(whole, *(rows[:_CLAUSE_POOL] for rows in clauses))
+        signals = self._with_keywords(found, vectors, encoder.name)
+        _add_vectors(signals, vectors, encoder, index)
+        return signals
+
+    def _with_keywords(self, found: set[int], vectors: Floats | None, model: str | None) -> Signals:
+        words, rows = self._words, np.array(sorted(found))
+        held = self._snapshot.keywords.held(words.query, rows)  # [channel, term, row]
+        # Scaled so that a long request scores more than a short one, but not in proportion.
+        scaled, single = words.weights / np.sqrt(words.mass)[:, None], words.singles
+
+        values = np.zeros((len(Signal), len(scaled), len(rows)), dtype=np.float32)
+        values[: Signal.NAME] = scaled[:, :single] @ held[: Channel.NAME, :single]
+        values[Signal.NAME] = words.presence[:, :single] @ held[Channel.NAME, :single]
+        values[Signal.TAGS] = words.weights @ held[Channel.TAGS]
+        values[Signal.RULED_OUT] = words.presence @ held[Channel.BOUNDARY]
+        np.minimum(values[_SHARES], 1, out=values[_SHARES])
+        values[Signal.RULED_OUT] *= -values[Signal.RULED_OUT]  # half of a "not for" says little
+        values[Signal.PHRASES] = scaled[:, single:] @ held[Channel.HEADING, single:]
+
+        traits = np.zeros((len(scaled), len(Trait)), dtype=np.float32)
+        traits[:, Trait.COVERAGE] = words.weights[:, :single].sum(axis=1) / words.mass
+        traits[:, Trait.LENGTH] = np.log(words.mass)
+        traits[:, Trait.LIBRARY] = log(len(self._snapshot.library))
+        traits[:, Trait.FOREIGN] = not self._request.english
+        return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
 
 
 def _vector_views(request: Request, encoder: Encoder) -> Floats:
     """The whole is a blend of its clauses, which needs no further pass and cuts nothing off."""
-    vectors = encoder.queries(request.clauses)
+    vectors = encoder.queries(request.gists)
     if len(vectors) == 1:
         return vectors
     shares = np.array([len(clause) for clause in request.clauses], dtype=np.float32) ** 0.7
     return np.concatenate([unit(shares @ vectors)[None], vectors])
 
 
-def _by_keywords(words: Words, snapshot: Snapshot, rows: Rows, values: Floats, traits: Floats) -> None:
-    held = snapshot.keywords.held(words.query, rows)
-    single, phrases = slice(words.singles), slice(words.singles, None)
-    # Scaled so that a long request scores more than a short one, but not in proportion.
-    weights = words.weights / np.sqrt(words.mass)[:, None]
-    sums = np.tensordot(weights[:, single], held[single], 1)
-    values[..., : Signal.NAME] = sums[..., : Channel.NAME]
-    values[..., Signal.NAME] = np.minimum(words.presence[:, single] @ held[single, :, Channel.NAME], 1)
-    values[..., Signal.TAGS] = np.minimum(words.weights @ held[..., Channel.TAGS], 1)
-    values[..., Signal.PHRASES] = weights[:, phrases] @ held[phrases, :, Channel.HEADING]
-    values[..., Signal.RULED_OUT] = -(np.minimum(words.presence @ held[..., Channel.BOUNDARY], 1) ** 2)
-    traits[:, Trait.COVERAGE] = words.weights[:, single].sum(axis=1) / words.mass
-    traits[:, Trait.LENGTH] = np.log(words.mass)
-
-
-def _by_vectors(
-    vectors: Floats, encoder: Encoder, index: VectorIndex, rows: Rows, values: Floats, traits: Floats
-) -> None:
+def _add_vectors(signals: Signals, vectors: Floats, encoder: Encoder, index: VectorIndex) -> None:
+    rows, values, traits = signals.rows, signals.values, signals.traits
     similarity = encoder.landmarks.similarity
     by_kind = similarity(index.cosines(vectors, rows))
     best = by_kind[..., : Kind.BOUNDARY].max(axis=2)
-    values[..., Signal.CENTROID] = similarity(vectors @ index.centroids[rows].T)
+    values[..., Signal.CENTROID] = similarity(vectors @ index.centroids.take(rows, axis=0).T)
     values[..., Signal.SUMMARY] = by_kind[..., Kind.SUMMARY]
     values[..., Signal.PASSAGE] = best
     values[..., Signal.BREADTH] = -index.breadth[rows]
     values[..., Signal.OBJECTION] = np.minimum(best - _NEAR - by_kind[..., Kind.BOUNDARY], 0)
-    traits[:, Trait.BASELINE] = similarity((vectors @ encoder.landmarks.small_talk.T).mean(axis=1))
-    traits[:, Trait.SMALL_TALK] = similarity((vectors @ encoder.landmarks.small_talk.T).max(axis=1))
+    idle = similarity(vectors @ encoder.landmarks.small_talk.T)
+    traits[:, Trait.BASELINE] = idle.sum(axis=1) / idle.shape[1]
+    traits[:, Trait.SMALL_TALK] = idle.max(axis=1)

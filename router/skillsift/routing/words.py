@@ -1,6 +1,5 @@
 """A request's terms, and how much each counts in each view of it."""
 
-from collections import Counter
 from math import log
 from typing import NamedTuple
 
@@ -16,54 +15,58 @@ from skillsift.routing.request import Request
 _PASTED = 0.3
 _NUMBER = 0.3  # usually an argument, and no sign of the skill
 _CHARACTER, _PAIR = 0.35, 0.6  # a Chinese word gives several terms, which should count as one
-_REPEATED = 0.3  # for each factor of e
+_REPEATED = 0.3  # more, for each factor of e
 _LEAST_MASS = 0.3
 _MOST_TERMS = 600  # of a very long request; the weightiest are kept
 
 
 class Words(NamedTuple):
-    query: Query  # the terms that the library knows: words, then phrases
-    singles: int  # how many of them are words
+    query: Query  # the terms that the library knows: single words, then phrases
+    singles: int  # how many are single words
     presence: Floats  # [view, term]: about 1 where the view has the term
     weights: Floats  # the same, times the term's rarity
-    mass: Floats  # [view]: the weight of all its words, known or not
+    mass: Floats  # [view]: the weight of all its single words, known or not
+
+
+class _View(NamedTuple):
+    singles: dict[str, float]
+    phrases: dict[str, float]
 
 
 def word_views(request: Request, snapshot: Snapshot) -> Words:
-    views = [_weighted(clause, snapshot.glossary) for clause in request.clauses]
+    views = [_view(clause, snapshot.glossary) for clause in request.clauses]
     if len(views) > 1:
-        views.insert(0, _weighted("\n".join(request.clauses) + request.skipped, snapshot.glossary))
-    if request.pasted:
-        views[0] = dict.fromkeys(terms(request.pasted), _PASTED) | views[0]
-    listed = sorted(views[0], key=lambda term: " " in term)
-    presence = _table(views, listed)
+        views.insert(0, _view("\n".join(request.clauses) + request.skipped, snapshot.glossary))
+    whole = views[0]
+    for term in terms(request.pasted):
+        whole.singles.setdefault(term, _PASTED)
+
+    listed = [*whole.singles, *whole.phrases]
     query = snapshot.keywords.look_up(listed)
-    words = sum(" " not in term for term in listed)
-    mass = presence[:, :words] @ query.rarity[:words] + np.float32(_LEAST_MASS)
+    rarity = dict(zip(whole.singles, query.rarity.tolist(), strict=False))
+    mass = [sum([weight * rarity.get(term, 1) for term, weight in view.singles.items()]) for view in views]
 
     known = query.skills.nonzero()[0]
     if len(known) > _MOST_TERMS:
-        known = np.sort(known[(-presence[0] * query.rarity)[known].argsort(kind="stable")[:_MOST_TERMS]])
-    query, presence = query.only(known), presence[:, known]
-    return Words(query, int(known.searchsorted(words)), presence, presence * query.rarity, mass)
+        weights = query.rarity * np.array([*whole.singles.values(), *whole.phrases.values()])
+        known = np.sort(known[(-weights[known]).argsort(kind="stable")[:_MOST_TERMS]])
+    query, kept = query.only(known), [listed[place] for place in known.tolist()]
+    table = [[view.singles.get(term) or view.phrases.get(term, 0) for term in kept] for view in views]
+    presence = np.array(table, dtype=np.float32)
+    singles = int(known.searchsorted(len(whole.singles)))
+    return Words(query, singles, presence, presence * query.rarity, np.array(mass, np.float32) + _LEAST_MASS)
 
 
-def _weighted(text: str, glossary: Glossary) -> dict[str, float]:
+def _view(text: str, glossary: Glossary) -> _View:
     found = terms(text)
-    weights = {term: _worth(term) * (1 + _REPEATED * log(times)) for term, times in Counter(found).items()}
-    return {**glossary.glosses(text), **weights, **dict.fromkeys(phrases(found), 1.0)}
+    times = dict.fromkeys(found, 0)
+    for term in found:
+        times[term] += 1
+    singles = {term: _worth(term) * (1 + _REPEATED * log(count)) for term, count in times.items()}
+    return _View(glossary.glosses(text) | singles, dict.fromkeys(phrases(found), 1.0))
 
 
 def _worth(term: str) -> float:
     if term[0].isdigit():
         return _NUMBER
     return 1 if term[0] < "\u3040" else _CHARACTER if len(term) == 1 else _PAIR
-
-
-def _table(views: list[dict[str, float]], listed: list[str]) -> Floats:
-    place = {term: at for at, term in enumerate(listed)}
-    table = np.zeros((len(views), len(listed)), dtype=np.float32)
-    for row, view in zip(table, views, strict=True):
-        shared = [term for term in view if term in place]
-        row[[place[term] for term in shared]] = [view[term] for term in shared]
-    return table
