@@ -74,6 +74,11 @@ def test_a_not_for_phrase_has_words_that_the_skill_never_uses(load):
     assert Boundaries(load(), decisions).edit("weather", ()).not_for == ("quarterly revenue",)
 
 
+def test_a_stray_word_of_one_request_is_no_boundary(load):
+    decisions = [decided("forecast the revenue", "weather", kind="negative")]
+    assert Boundaries(load(), decisions).edit("weather", ()).not_for == ()
+
+
 def test_a_saved_calibration_survives_a_restart(load):
     found = replace(suggest(load(), CASES[3:]), calibration=Calibration(keywords=1.4, threshold=0.35))
     assert '+  "threshold": 0.35' in found.diff()

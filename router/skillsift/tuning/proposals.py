@@ -172,12 +172,19 @@ class Boundaries(Proposer):
 
     def edit(self, skill: str, refused: Collection[str]) -> Edit:
         """Phrases of the requests that a skill must not get, in words that it and its requests never use."""
-        requests = [each.case.request for each in self.taken.get(skill, []) if not each.passed]
+        failed = [each.case for each in self.taken.get(skill, []) if not each.passed]
+        requests = [case.request for case in failed]
         its_own = self.words_of(skill, self.text_of(skill))
         worths = {term: worth for term, worth in self.worths(requests).items() if term not in its_own}
         known, chosen = {*refused, *self.router.skill(skill).not_for}, []
-        for request in requests:
-            found = [phrase for phrase in _phrases([request], _BOUNDARY_WORDS) if phrase not in known]
+        for case in failed:
+            # A boundary weighs heavily, so one request is enough only for several words that it rejects.
+            found = [
+                phrase
+                for phrase in _phrases([case.request], _BOUNDARY_WORDS)
+                if phrase not in known
+                and (self.uses(phrase, requests) > 1 or (skill in case.reject and len(terms(phrase)) > 1))
+            ]
             best = max(found, key=lambda phrase: _worth(phrase, worths), default="")
             if _worth(best, worths):
                 chosen.append(best)

@@ -72,7 +72,7 @@ class Suggestions:
         if not self:
             return f"Nothing to suggest: {wrong}{', and no change mends them without harm' * bool(before)}."
         lost = f", and {len(self.lost):,} are worse than before" if self.lost else ""
-        return f"{wrong}; with these changes, learned from those cases, {after:,}{lost}. {self._verdict()}"
+        return f"{wrong}. With these changes, learned from them, that is {after:,}{lost}. {self._verdict()}"
 
     @property
     def lost(self) -> list[Change]:
