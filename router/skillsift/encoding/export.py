@@ -105,7 +105,7 @@ def _export_tokenizer(model: Any, recipe: dict[str, Any], folder: Path) -> None:
 
 
 def _export_pieces(source: Path, tokenizer: Any, folder: Path) -> list[Path]:
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     proto, written = ModelProto.FromString(source.read_bytes()), []
     pieces = list(proto.pieces)

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from skillsift.catalog.discovery import default_roots, scan
+from skillsift.catalog.discovery import scan
+from skillsift.catalog.roots import default_roots
 from skillsift.catalog.skill import Skill
 from skillsift.errors import InputError, Problem
 from skillsift.index.records import Reading, Readings, Record, read_entries

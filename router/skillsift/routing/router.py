@@ -98,7 +98,8 @@ class Router:
         self, requests: Iterable[str], k: int = 5, *, access: Access | None = None, abstain: bool = True
     ) -> list[Selection]:
         """What `route` gives for each, in less time."""
-        waiting, selections = [requests] if isinstance(requests, str) else list(requests), []
+        waiting = [requests] if isinstance(requests, str) else list(requests)
+        selections: list[Selection] = []
         for request in waiting:
             _checked(request, k, (), access)
         select = partial(self._selector.select, k=k, history=(), access=access or _ANYONE, abstain=abstain)
@@ -150,7 +151,7 @@ class Router:
             return changed
 
     def edited(self, name: str, **changes: Any) -> Self:
-        """A router with one skill changed by `add_tags`, `drop_tags`, `description`, `not_for`, `examples`."""
+        """A router with one skill edited: `add_tags`, `drop_tags`, `description`, `not_for`, `examples`."""
         return self.with_edits({name: Edit.of(**changes)})
 
     def with_edits(self, edits: dict[str, Edit]) -> Self:

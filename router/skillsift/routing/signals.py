@@ -68,7 +68,7 @@ class Signals(NamedTuple):
 
 
 class Gauge:
-    """Measures one request. Keywords are looked up at once, and the encoder is run only if it is asked for."""
+    """Measures one request. Keywords are looked up at once, and the encoder runs only if it is asked for."""
 
     def __init__(
         self,

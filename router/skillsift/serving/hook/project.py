@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from skillsift.catalog.discovery import DATA_SUFFIXES, MANIFESTS
 from skillsift.catalog.roots import host_roots, project_folders
 from skillsift.errors import InputError
-from skillsift.settings import FILE_NAME, Settings
+from skillsift.settings import Settings, settings_file
 
 _FOLDERS_SEARCHED = 200  # for a first skill; a larger tree is taken to hold one
 
@@ -30,7 +30,7 @@ class Project(NamedTuple):
         here = folders[-1]
         settings = Settings.load(here, **given)
         own = folders
-        if is_marked := (settings.project / FILE_NAME).is_file():
+        if is_marked := bool(settings_file(settings.project)):
             own = [each for each in (*reversed(here.parents), here) if each.is_relative_to(settings.project)]
         if not settings.skills:
             roots, top = _usual_roots(own)
@@ -73,7 +73,7 @@ def options(flags: Sequence[str], folder: Path) -> dict[str, Any]:
 def _usual_roots(folders: list[Path]) -> tuple[list[str], Path]:
     """The nearest `skills` folder, else the hosts' folders at every level; and the project's top."""
     upward, top = folders[::-1], folders[0]
-    is_one_project = (top / ".git").exists() or (top / FILE_NAME).is_file()  # else `skills` is a neighbour
+    is_one_project = (top / ".git").exists() or settings_file(top)  # else `skills` is a neighbour
     for folder in upward if is_one_project else upward[:1]:
         if _holds_skills(folder / "skills"):
             return [str(folder / "skills")], folder
