@@ -10,13 +10,9 @@ from skillsift.evaluation import Decision
 from skillsift.tuning import Calibration
 from skillsift.tuning.proposals import Boundaries, Tags
 
-DUNNING = [
-    "start dunning the late payers",
-    "dunning letter for late payers",
-    "run dunning for late payers today",
-]
+JARGON = ["start a kestrel sweep", "kestrel sweep for the north", "run the kestrel sweep today"]
 CASES = [
-    *(Case(request=request, expect=["invoices"]) for request in DUNNING),
+    *(Case(request=request, expect=["invoices"]) for request in JARGON),
     Case(request="weather forecast with rain for the city", expect=["weather"]),
     Case(request="cooking recipes for a vegan diet", expect=["recipes"]),
     Case(request="who won the chess final", kind="negative"),
@@ -31,7 +27,7 @@ def test_a_word_that_recurs_in_failing_cases_becomes_a_tag_and_mends_unseen_ones
     before = {path: path.read_bytes() for path in project.rglob("*.md")}
     found = suggest(Router.load("skills"), CASES, only="tags")
     assert list(found.edits) == ["invoices"]
-    assert "dunning" in " ".join(found.edits["invoices"].add_tags)
+    assert "kestrel" in " ".join(found.edits["invoices"].add_tags)
     assert found.gain.won
     assert not found.gain.lost
     assert {path: path.read_bytes() for path in project.rglob("*.md")} == before

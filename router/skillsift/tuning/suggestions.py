@@ -100,7 +100,8 @@ class Suggestions:
         }
 
     def __repr__(self) -> str:
-        return f"<Suggestions for {len(self.edits):,} skills. {self.summary}>"
+        count = len(self.edits)
+        return f"<Suggestions for {count:,} skill{'s' * (count != 1)}. {self.summary}>"
 
     def _repr_html_(self) -> str:
         rows = [
