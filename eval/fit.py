@@ -27,6 +27,7 @@ MODES = {
     "multilingual": {"model": MULTILINGUAL},
     "keywords": {"keywords_only": True},
 }
+SILENCED = {"english": 0.06, "multilingual": 0.045, "keywords": 0.05}
 
 
 def gather(mode: str, sets: list[BenchmarkSet], scratch: Path) -> list[Sample]:
@@ -39,13 +40,16 @@ def gather(mode: str, sets: list[BenchmarkSet], scratch: Path) -> list[Sample]:
     return found
 
 
-def without(benchmark: BenchmarkSet, sets: list[BenchmarkSet], found: list[Sample]) -> Stored:
+def without(
+    benchmark: BenchmarkSet, sets: list[BenchmarkSet], found: list[Sample], silenced: float
+) -> Stored:
     def negatives(each: BenchmarkSet) -> set[str]:
         return {case.request for case in each.cases if case.kind == "negative"}
 
     related = {each.name for each in sets if negatives(each) & negatives(benchmark)}
     return train(
         [each for each in found if benchmark.name not in (each.library, each.origin)],
+        silenced,
         for_gate=lambda each: related.isdisjoint((each.library, each.origin)),
     )
 
@@ -62,15 +66,14 @@ def main() -> None:
     arguments = parser.parse_args()
     with scratch_folder(arguments.scratch) as scratch:
         sets = find_sets(arguments.folder)
-        modes = [mode for mode in MODES if mode != "keywords" or not arguments.leave_out]
-        found = {mode: gather(mode, sets, scratch) for mode in modes}
+        found = {mode: gather(mode, sets, scratch) for mode in MODES}
         if not arguments.leave_out:
-            fitted = {mode: train(found[mode]) for mode in modes}
+            fitted = {mode: train(found[mode], SILENCED[mode]) for mode in MODES}
             weights.FILE.write_text(json.dumps(fitted, separators=(",", ":")).replace('],"', '],\n"') + "\n")
         rows = {}
         for benchmark in sets:
             if arguments.leave_out:
-                fitted = {mode: without(benchmark, sets, found[mode]) for mode in modes}
+                fitted = {mode: without(benchmark, sets, found[mode], SILENCED[mode]) for mode in MODES}
             rows[benchmark.name] = scored(benchmark, fitted, scratch)
     print_tables(rows | {"mean": means(rows.values())}, {each.name: len(each.records) for each in sets})
 

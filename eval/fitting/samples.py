@@ -3,13 +3,16 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from harness.sets import BenchmarkSet
 
-from skillsift import Access, Case, Router
+from skillsift import Access, Case, Router, load_cases
+from skillsift.encoding.models import ENGLISH
 from skillsift.encoding.sentences import sentences
+from skillsift.encoding.terms import is_english
 from skillsift.index.library import Library
 from skillsift.index.rows import Mask
 from skillsift.index.snapshot import Snapshot
@@ -20,10 +23,11 @@ from skillsift.routing.signals import POOL, Gauge, Signals
 
 _SMALL_SIZES, _DRAWS, _PER_LIBRARY = (1, 3, 10, 30), 8, 16
 _LONG = 60
+_IDLE = load_cases(Path(__file__).with_name("idle.yaml"))
 
 
 class Sample(NamedTuple):
-    situation: str  # "plain", "taught", "small" or "long"
+    situation: str  # "plain", "taught", "small", "idle" or "long"
     library: str  # the set that the skills come from
     origin: str  # and the request
     signals: Signals
@@ -38,6 +42,7 @@ class Asked(NamedTuple):
 
 def samples(benchmark: BenchmarkSet, router: Router, sets: Sequence[BenchmarkSet]) -> Iterator[Sample]:
     chance = random.Random(benchmark.name)
+    multilingual = router.settings.model != ENGLISH
     own = _judged(benchmark)
     others = [each for each in sets if each != benchmark]
     yield from _measured("plain", benchmark, router._selector.snapshot, own)
@@ -55,6 +60,9 @@ def samples(benchmark: BenchmarkSet, router: Router, sets: Sequence[BenchmarkSet
         for some in filter(None, strays):
             asked += chance.sample(some, _PER_LIBRARY // 2)
         yield from _measured("small", benchmark, _part(router, names), asked)
+
+    idle = [Asked("idle", case) for case in _IDLE if multilingual or is_english(case.request)]
+    yield from _measured("idle", benchmark, router._selector.snapshot, idle)
 
     pages = [Asked(benchmark.name, case) for case in _long_cases(wanting, others, chance)]
     yield from _measured("long", benchmark, router._selector.snapshot, pages)

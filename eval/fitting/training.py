@@ -17,15 +17,16 @@ from skillsift.routing.weights import Net
 
 Stored = dict[str, Any]
 
-_SITUATIONS = {"plain": 1.0, "taught": 0.3, "small": 0.3, "long": 0.2}  # the weight of each, in every set
+# The weight of each situation, in every set.
+_SITUATIONS = {"plain": 1.0, "taught": 0.3, "small": 0.3, "idle": 0.08, "long": 0.2}
 _CANDIDATES = 48  # of one request, for the ranker
-_HIDDEN = 8
-_SILENCED = 0.058  # of the requests that need a skill, for the threshold
+_HIDDEN = 12
 _SIZE = 3.15  # skills in a selection on average, for the floor
 _K = 5
 
 
-def train(samples: Sequence[Sample], for_gate: Callable[[Sample], bool] = bool) -> Stored:
+def train(samples: Sequence[Sample], silenced: float, for_gate: Callable[[Sample], bool] = bool) -> Stored:
+    """`silenced` is the share of the requests that need a skill that the threshold may refuse."""
     stored: Stored = {"ranker": _ranker([each for each in samples if each.needed.any()])}
     ranker = Net(stored["ranker"])
     shares = [fusion.view_shares(each.signals, ranker, Calibration()) for each in samples]
@@ -36,7 +37,9 @@ def train(samples: Sequence[Sample], for_gate: Callable[[Sample], bool] = bool) 
 
     wanting = [triple for triple in zip(samples, shares, needs, strict=True) if triple[0].expected]
     stored["pooler"] = _pooler([triple for triple in wanting if len(triple[1]) > 1])
-    return stored | _cut_offs([triple for triple in wanting if triple[0].situation == "plain"], stored)
+    return stored | _cut_offs(
+        [triple for triple in wanting if triple[0].situation == "plain"], stored, silenced
+    )
 
 
 def _ranker(samples: list[Sample]) -> Stored:
@@ -73,7 +76,7 @@ def _gate(pairs: list[tuple[Sample, np.ndarray]]) -> Stored:
         inputs,
         [_HIDDEN, 1],
         lambda outputs: cross_entropy(outputs[:, 0], wanted, importance, reduction="sum"),
-        decay=4e-4,
+        decay=2e-4,
     )
 
 
@@ -94,10 +97,12 @@ def _pooler(triples: list[tuple[Sample, np.ndarray, np.ndarray]]) -> Stored:
     )
 
 
-def _cut_offs(triples: list[tuple[Sample, np.ndarray, np.ndarray]], stored: Stored) -> Stored:
+def _cut_offs(
+    triples: list[tuple[Sample, np.ndarray, np.ndarray]], stored: Stored, silenced: float
+) -> Stored:
     importance, pooler = _importance([sample for sample, _, _ in triples]), Net(stored["pooler"])
     confidences = np.array([fusion.confidence(needs) for _, _, needs in triples])
-    threshold = np.quantile(confidences, _SILENCED, weights=importance, method="inverted_cdf")
+    threshold = np.quantile(confidences, silenced, weights=importance, method="inverted_cdf")
     best = np.array([np.sort(fusion.pool(shares, needs, pooler))[-_K:] for _, shares, needs in triples])
     answered = importance * (confidences >= threshold)
     floors = np.geomspace(0.001, 0.2, 200)
