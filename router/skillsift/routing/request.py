@@ -10,12 +10,13 @@ from skillsift.errors import InputError, LimitError
 MAX_CHARACTERS = 1_000_000
 MAX_CLAUSES = 256  # beyond this, the middle of a request counts by its keywords only
 
-_SHORTEST_CLAUSE = 5  # tokens
+_SHORTEST_SENTENCE, _SHORTEST_STEP = 5, 2  # tokens
 _LONGEST_CLAUSE = 600  # characters
 _NEXT_STEP = re.compile(
     r"(?:,? and|,) (?=(?:then|also|finally|after that|afterwards)\b)"
-    r"| and (?=[a-z]+ (?:it|them|me|the|this|that|these|those)\b)"
+    r"|(?:,? and|,) (?=[a-z-]{3,} (?:it|them|me|the|this|that|these|those|an?|my|our)\b)"  # a verb
     r"|,?(?=然后)|,(?=并|接着|接著|另外|同时|最后|顺便|再)"
+    r"|(?<![合归吞一,])(?=并(?![不没非行列]|发(?![邮送给到])))"  # "and", unless it is part of a word
 )
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MACHINE_LINE = re.compile(
@@ -80,12 +81,20 @@ def _is_pasted(line: str) -> bool:
 
 def _clauses(text: str) -> list[str]:
     """Sentences and steps. One too short to stand alone joins its neighbour."""
-    clauses: list[str] = []
-    for sentence in sentences(text):
-        for step in _NEXT_STEP.split(sentence):
-            if clauses and min(estimate_tokens(step), estimate_tokens(clauses[-1])) < _SHORTEST_CLAUSE:
-                step = f"{clauses.pop()} {step}"
-            clauses += [
-                step[start : start + _LONGEST_CLAUSE] for start in range(0, len(step), _LONGEST_CLAUSE)
-            ]
-    return list(dict.fromkeys(clauses))
+    joined: list[str] = []
+    for sentence in _joined(sentences(text), _SHORTEST_SENTENCE):
+        joined += _joined(_NEXT_STEP.split(sentence), _SHORTEST_STEP)
+    pieces = (
+        clause[start : start + _LONGEST_CLAUSE]
+        for clause in joined
+        for start in range(0, len(clause), _LONGEST_CLAUSE)
+    )
+    return list(dict.fromkeys(pieces))
+
+
+def _joined(parts: list[str], shortest: int) -> list[str]:
+    joined: list[str] = []
+    for part in parts:
+        is_short = joined and min(estimate_tokens(part), estimate_tokens(joined[-1])) < shortest
+        joined.append(f"{joined.pop()} {part}" if is_short and len(joined[-1]) < _LONGEST_CLAUSE else part)
+    return joined
