@@ -18,7 +18,7 @@ from skillsift.routing.weights import Net
 Stored = dict[str, Any]
 
 # The weight of each situation, in every set.
-_SITUATIONS = {"plain": 1.0, "taught": 0.3, "small": 0.3, "idle": 0.08, "long": 0.2}
+_SITUATIONS = {"plain": 1.0, "taught": 0.5, "small": 0.3, "idle": 0.08, "long": 0.2}
 _CANDIDATES = 48  # of one request, for the ranker
 _HIDDEN = 12
 _SIZE = 3.15  # skills in a selection on average, for the floor

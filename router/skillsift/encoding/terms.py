@@ -101,6 +101,10 @@ def is_english(text: str) -> bool:
     return foreign * 20 <= len(text) - foreign
 
 
+def is_chinese(text: str) -> bool:
+    return not is_english(text) and bool(_UNSPACED_RUN.search(text)) and not _KANA.search(text)
+
+
 def estimate_tokens(text: str) -> int:
     """About what an LLM's tokenizer would count: four ASCII characters, or one other, to a token."""
     plain = len(text.encode("ascii", "ignore"))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skillsift.catalog.skill import Skill
 from skillsift.encoding.sentences import sentences
-from skillsift.encoding.terms import estimate_tokens, normalise, spaced
+from skillsift.encoding.terms import estimate_tokens, is_chinese, is_english, normalise, spaced
 
 _SUMMARY_CHARACTERS = 600
 _BOUNDARY_LINES = 4
@@ -58,10 +58,7 @@ class Fields(NamedTuple):
     examples: str
     detail: str
     boundaries: str
-
-    @property
-    def heading(self) -> str:
-        return f"{self.name}\n{self.description}\n{self.tags}\n{self.examples}"
+    glossed: str  # counts by the English glosses of its Chinese words
 
 
 class Document:
@@ -69,7 +66,12 @@ class Document:
         """`lessons` are labelled requests, which count as the skill's examples."""
         self._name = skill.name
         self._tags = normalise(", ".join(skill.tags))
-        self._examples = [normalise(text) for text in (*skill.examples, *lessons)]
+        # A few lessons in Chinese would give an English skill every Chinese request, by language alone.
+        is_apart = is_english(skill.description or skill.name)
+        self._glossed = [text for text in lessons if is_apart and is_chinese(text)]
+        self._examples = [
+            normalise(text) for text in (*skill.examples, *lessons) if text not in self._glossed
+        ]
         self._about, stated = _sort_sentences(f"{skill.description}\n{skill.when_to_use}")
         self._uses, self._other, ruled_out = _sort_body(normalise(skill.body))
         self._parameters = list(_parameters(skill.input_schema or {}))
@@ -84,6 +86,7 @@ class Document:
             examples="\n".join(self._examples),
             detail="\n".join([*self._uses, *self._other, *self._parameters]),
             boundaries="\n".join(self.boundaries),
+            glossed="\n".join([self._name, *self._about, self._tags, *self._examples, *self._glossed]),
         )
 
     def passages(self) -> list[tuple[Kind, str]]:

@@ -28,8 +28,7 @@ _PART = "keywords"
 _ROW = np.uint64((1 << 24) - 1)
 _TERM = (1 << 64) - (1 << 24)
 
-# A posting has a count for each of `Fields`, and for the English glosses of a skill's Chinese heading.
-_COLUMNS = (*Fields._fields, "glosses")
+_COLUMNS = Fields._fields  # a posting has a count for each
 _NAME, _TAGS, _BOUNDARIES = map(_COLUMNS.index, ("name", "tags", "boundaries"))
 
 _LENGTH_EFFECT = 0.75
@@ -191,7 +190,7 @@ def _counted(library: Library, glossary: Glossary, rows: Sequence[int], progress
 def _count(fields: Fields, glossary: Glossary) -> tuple[NDArray[np.uint64], Floats, list[int]]:
     """A skill's terms and phrases, how often each is in each column, and the columns' lengths."""
     heading = [terms(text) for text in (fields.name, fields.description, fields.tags, fields.examples)]
-    glosses = _sure_glosses(fields.heading, glossary)
+    glosses = _sure_glosses(fields.glossed, glossary)
     ruled_out = _ruled_out(fields.boundaries, set(chain(glosses, *heading)), glossary)
     columns = [*map(Counter, heading), count_terms(fields.detail), ruled_out, Counter(glosses)]
     lengths = [counts.total() for counts in columns]

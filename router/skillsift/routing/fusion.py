@@ -14,7 +14,7 @@ from skillsift.routing.weights import Net, built_in, mode_of
 _TAGS, _RULED_OUT, _OBJECTION, _SMALL_TALK = 1.5, 8.0, 2.0, 8.0
 
 # With more signals, the gate learns to tell the benchmarks apart, and refuses real requests.
-_GATED = np.array([Signal.KEYWORDS, Signal.CENTROID, Signal.PASSAGE])
+_GATED = np.array([Signal.KEYWORDS, Signal.LESSONS, Signal.CENTROID, Signal.PASSAGE])
 _DECISIVE = 0.9
 _TINY = np.float32(1e-5)
 

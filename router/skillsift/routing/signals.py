@@ -36,6 +36,8 @@ class Signal(IntEnum):
     TAGS = auto()
     RULED_OUT = auto()
     PHRASES = auto()
+    LESSONS = auto()
+    TAUGHT = auto()
 
     CENTROID = auto()
     SUMMARY = auto()
@@ -119,6 +121,9 @@ class Gauge:
         np.minimum(values[_SHARES], 1, out=values[_SHARES])
         values[Signal.RULED_OUT] *= -values[Signal.RULED_OUT]  # half of a "not for" says little
         values[Signal.PHRASES] = scaled[:, single:] @ held[Channel.HEADING, single:]
+        if self._snapshot.library.lessons:
+            lessons = [len(self._snapshot.library.lessons.get(row, ())) for row in rows.tolist()]
+            values[Signal.LESSONS], values[Signal.TAUGHT] = np.log1p(lessons), -np.sign(lessons)
 
         traits = np.zeros((len(scaled), len(Trait)), dtype=np.float32)
         traits[:, Trait.COVERAGE] = words.weights[:, :single].sum(axis=1) / words.mass

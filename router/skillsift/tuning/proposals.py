@@ -53,7 +53,7 @@ class Proposer:
 
     def text_of(self, skill: str) -> str:
         library = self.router.skills
-        return library.document(library.row(skill)).fields().heading
+        return library.document(library.row(skill)).fields().glossed
 
     def words_of(self, skill: str, text: str) -> set[str]:
         """The terms of the text, and of the requests that need the skill."""
