@@ -66,12 +66,10 @@ class Document:
         """`lessons` are labelled requests, which count as the skill's examples."""
         self._name = skill.name
         self._tags = normalise(", ".join(skill.tags))
-        # A few lessons in Chinese would give an English skill every Chinese request, by language alone.
-        is_apart = is_english(skill.description or skill.name)
-        self._glossed = [text for text in lessons if is_apart and is_chinese(text)]
-        self._examples = [
-            normalise(text) for text in (*skill.examples, *lessons) if text not in self._glossed
-        ]
+        self._requests = [normalise(text) for text in (*skill.examples, *lessons)]
+        # By their everyday words, a few Chinese lessons would give an English skill every Chinese request.
+        apart = set(filter(is_chinese, map(normalise, lessons))) if is_english(skill.description) else set()
+        self._examples = [text for text in self._requests if text not in apart]
         self._about, stated = _sort_sentences(f"{skill.description}\n{skill.when_to_use}")
         self._uses, self._other, ruled_out = _sort_body(normalise(skill.body))
         self._parameters = list(_parameters(skill.input_schema or {}))
@@ -86,7 +84,7 @@ class Document:
             examples="\n".join(self._examples),
             detail="\n".join([*self._uses, *self._other, *self._parameters]),
             boundaries="\n".join(self.boundaries),
-            glossed="\n".join([self._name, *self._about, self._tags, *self._examples, *self._glossed]),
+            glossed="\n".join([self._name, *self._about, self._tags, *self._requests]),
         )
 
     def passages(self) -> list[tuple[Kind, str]]:
@@ -100,7 +98,7 @@ class Document:
         return [
             (Kind.SUMMARY, f"{spaced(self._name)}: {' '.join(self._about)}"[:_SUMMARY_CHARACTERS]),
             *((Kind.DETAIL, text) for text in _within_budget(details)),
-            *((Kind.EXAMPLE, text[:_SUMMARY_CHARACTERS]) for text in self._examples if text.strip()),
+            *((Kind.EXAMPLE, text[:_SUMMARY_CHARACTERS]) for text in self._requests if text.strip()),
             *((Kind.BOUNDARY, text[:_PASSAGE_CHARACTERS]) for text in self.boundaries if text.strip()),
         ]
 

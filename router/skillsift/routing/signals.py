@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from skillsift.encoding.encoder import Encoder, Floats, unit
+from skillsift.encoding.terms import is_english
 from skillsift.index.documents import Kind
 from skillsift.index.keywords import Channel
+from skillsift.index.library import Library
 from skillsift.index.rows import Rows
 from skillsift.index.snapshot import Snapshot
 from skillsift.index.vectors import VectorIndex
@@ -38,6 +40,7 @@ class Signal(IntEnum):
     PHRASES = auto()
     LESSONS = auto()
     TAUGHT = auto()
+    LANGUAGE = auto()
 
     CENTROID = auto()
     SUMMARY = auto()
@@ -121,9 +124,10 @@ class Gauge:
         np.minimum(values[_SHARES], 1, out=values[_SHARES])
         values[Signal.RULED_OUT] *= -values[Signal.RULED_OUT]  # half of a "not for" says little
         values[Signal.PHRASES] = scaled[:, single:] @ held[Channel.HEADING, single:]
-        if self._snapshot.library.lessons:
-            lessons = [len(self._snapshot.library.lessons.get(row, ())) for row in rows.tolist()]
-            values[Signal.LESSONS], values[Signal.TAUGHT] = np.log1p(lessons), -np.sign(lessons)
+        if (library := self._snapshot.library).lessons:
+            values[Signal.LESSONS : Signal.CENTROID] = np.transpose(
+                [_teaching(library, row, self._request.english) for row in rows.tolist()]
+            )[:, None]
 
         traits = np.zeros((len(scaled), len(Trait)), dtype=np.float32)
         traits[:, Trait.COVERAGE] = words.weights[:, :single].sum(axis=1) / words.mass
@@ -131,6 +135,16 @@ class Gauge:
         traits[:, Trait.LIBRARY] = log(len(self._snapshot.library))
         traits[:, Trait.FOREIGN] = not self._request.english
         return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
+
+
+def _teaching(library: Library, row: int, english: bool) -> tuple[float, float, float]:
+    """Often being needed speaks for a skill.
+
+    But lessons resemble any request more than a description does, above all if only they share its language.
+    """
+    lessons = library.lessons.get(row, ())
+    by_language = not english and library.records[row].english and not all(map(is_english, lessons))
+    return log(1 + len(lessons)), -bool(lessons), -by_language
 
 
 def _vector_views(request: Request, encoder: Encoder) -> Floats:
