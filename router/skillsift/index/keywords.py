@@ -86,8 +86,8 @@ class KeywordIndex:
 
     def search(
         self, query: Query, weights: Floats, eligible: Mask | None, counts: Sequence[int]
-    ) -> list[int]:
-        """For each row of term weights and its count, that many of the best skills that hold those terms."""
+    ) -> tuple[list[int], float]:
+        """For each row of term weights and its count, that many of the best skills; and the first's best score."""
         rarest = query.skills.argsort(kind="stable")
         chosen = rarest[: max(query.skills[rarest].cumsum().searchsorted(_SEARCHED_POSTINGS), 1)]
         lengths = query.skills[chosen]
@@ -96,13 +96,15 @@ class KeywordIndex:
         if eligible is not None:
             impacts = impacts * eligible[rows]
         found: list[int] = []
+        best = 0.0
         for weight, count in zip(weights[:, chosen], counts, strict=True):
             scores = np.bincount(rows, impacts * weight.repeat(lengths))
+            best = best or scores.max(initial=0) / _WHOLE
             holders = (scores > 0).nonzero()[0]
             if len(holders) > count:
                 holders = holders[scores[holders].argpartition(-count)[-count:]]
             found += holders.tolist()
-        return found
+        return found, best
 
     def held(self, query: Query, rows: Rows) -> Floats:
         """How strongly each skill holds each term, from 0 to 1: [channel, term, row]."""
@@ -171,9 +173,9 @@ def _counted(library: Library, glossary: Glossary, rows: Sequence[int], progress
             counts.append(np.minimum(table, 255).astype(np.uint8))
             # Finding candidates uses a score that depends on no other skill, so it never needs updating.
             impacts.append(
-                (255 * saturate(table @ (_BLENDS[Channel.ANYWHERE] / (0.5 + lengths[place] / 400)))).astype(
-                    np.uint8
-                )
+                (
+                    _WHOLE * saturate(table @ (_BLENDS[Channel.ANYWHERE] / (0.5 + lengths[place] / 400)))
+                ).astype(np.uint8)
             )
             advance(1)
     joined = np.concatenate(postings)

@@ -118,7 +118,7 @@ class Selector:
 
     def _weigh(self, gauge: Gauge) -> tuple[Signals, Verdict]:
         """The encoder takes most of a request's time, and is skipped where keywords leave no doubt."""
-        if self._may_skip_encoder:
+        if self._may_skip_encoder and gauge.has_strong_keywords:
             signals = gauge.by_keywords()
             if (verdict := fuse(signals, self.calibration)).is_decisive:
                 return signals, verdict

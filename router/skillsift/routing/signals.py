@@ -25,6 +25,7 @@ from skillsift.routing.words import word_views
 POOL = 16  # candidates that keywords find for the whole request, and as many again by vectors
 
 _CLAUSE_POOL = 6
+_STRONG = 0.55  # a keyword score below which keywords hardly ever decide a request
 _NEAR = 0.1  # a boundary objects even when it is this much farther from the request than the best passage
 
 
@@ -87,11 +88,12 @@ class Gauge:
         self._words = words = word_views(request, snapshot)
         self._found = set(also)
         self._is_searched = len(eligibility.rows) > 2 * pool
+        self.has_strong_keywords = False
         if self._is_searched:
             counts = [pool] + [_CLAUSE_POOL] * (len(words.weights) - 1)
-            self._found.update(
-                snapshot.keywords.search(words.query, words.weights, eligibility.filter, counts)
-            )
+            found, best = snapshot.keywords.search(words.query, words.weights, eligibility.filter, counts)
+            self._found.update(found)
+            self.has_strong_keywords = best > _STRONG * words.mass[0] ** 0.5
         if not self._is_searched or len(self._found) < pool:  # a ranking is always full
             self._found.update(eligibility.rows[: pool if self._is_searched else None].tolist())
 
