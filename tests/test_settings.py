@@ -1,4 +1,7 @@
 import os
+import re
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -95,3 +98,47 @@ def test_a_mistake_is_named_with_its_file(project, text, message):
 
 def test_a_key_is_never_shown(project):
     assert "hunter2" not in repr(Settings.load(project, api_key="hunter2"))
+
+
+@pytest.mark.parametrize("name", ["skillsift.yml", "skillsift.YAML", "SkillSift.Yml"])
+def test_the_file_is_found_and_confined_however_its_name_is_spelled(project, name):
+    (project / "deep").mkdir()
+    (project / name).write_text("threads: 3")
+    settings = Settings.load(project / "deep")
+    assert (settings.threads, settings.project) == (3, project)
+    (project / name).write_text("api_key: secret")
+    with pytest.raises(InputError, match=f"{name}: a project's file may not set"):
+        Settings.load(project)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the user's folder is elsewhere")
+def test_the_users_own_file_may_end_in_yml_too(project, tmp_path, monkeypatch):
+    monkeypatch.delenv("SKILLSIFT_CONFIG")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "skillsift").mkdir()
+    (tmp_path / "skillsift/skillsift.yml").write_text("llm_model: mine")
+    assert Settings.load(project).llm_model == "mine"
+
+
+def test_of_two_files_in_one_folder_neither_is_silently_ignored(project):
+    (project / "skillsift.yml").write_text("threads: 1")
+    with pytest.raises(InputError, match=r"both skillsift\.yaml and skillsift\.yml"):
+        load(project, "threads: 2")
+
+
+@pytest.mark.parametrize("written", ["[en, zh-CN]", "en, zh-CN", "en,zh-CN", f"en{os.pathsep}zh-CN"])
+def test_languages_are_a_list_however_they_are_separated(project, written):
+    assert load(project, f"languages: {written}").languages == ("en", "zh-CN")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_the_file_reads_alike_however_it_was_saved(project, encoding):
+    (project / "skillsift.yaml").write_bytes("# 团队的技能目录\r\nskills: [技能库]\r\n".encode(encoding))
+    assert Settings.load(project).skills == (str(project / "技能库"),)
+
+
+def test_the_manual_lists_every_setting_and_no_other():
+    page = (Path(__file__).parent.parent / "docs/settings.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE)) == Settings.model_fields.keys() - {
+        "project"
+    }

@@ -1,6 +1,7 @@
 """Settings: from arguments, SKILLSIFT_* variables, the project's file and the user's, in that order."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,8 +13,8 @@ from skillsift.files import read_data
 
 FILE_NAME = "skillsift.yaml"
 
+_SPELLINGS = (FILE_NAME, "skillsift.yml")  # in any letter case
 _PATHS = ("cache", "index", "feedback", "overlay", "calibration", "log")
-_MODELS = ("model", "reranker")
 # A project may be a stranger's clone, so its file cannot send text anywhere or let code run.
 _TRUSTED_ONLY = ("cache", "endpoint", "api_key", "llm_endpoint", "llm_api_key", "llm_model", "serve", "run")
 
@@ -32,7 +33,6 @@ class Settings(BaseModel):
     model: str | None = None
     languages: tuple[str, ...] = ()
     keywords_only: bool = False
-    reranker: str | None = None
     endpoint: str | None = None
     api_key: SecretStr | None = None
     threads: int | None = Field(None, ge=1)
@@ -54,17 +54,23 @@ class Settings(BaseModel):
 
     _project_chose_skills: bool = False
 
-    @field_validator("skills", "languages", mode="before")
+    @field_validator("skills", mode="before")
     @classmethod
-    def _one_or_many(cls, value: object) -> object:
+    def _one_or_many_roots(cls, value: object) -> object:
         return _listed(value)
+
+    @field_validator("languages", mode="before")
+    @classmethod
+    def _one_or_many_languages(cls, value: object) -> object:
+        listed = _listed(value)
+        return re.findall(r"[\w-]+", " ".join(listed)) if isinstance(listed, list) else listed
 
     @classmethod
     def load(cls, folder: str | Path | None = None, **options: Any) -> Self:
         """The settings in force in `folder` (by default the working one). Options of None are not set."""
         start = Path(folder or Path.cwd()).resolve()
-        project = next((above for above in (start, *start.parents) if (above / FILE_NAME).is_file()), start)
-        own, local = user_file(), project / FILE_NAME
+        local = next(filter(None, map(settings_file, (start, *start.parents))), start / FILE_NAME)
+        own, project = user_file(), local.parent
         variables = {
             name: value for name in cls.model_fields if (value := os.environ.get(f"SKILLSIFT_{name.upper()}"))
         }
@@ -108,9 +114,8 @@ class Settings(BaseModel):
         values = {name: getattr(layer, name) for name in given}
         for name in values.keys() & _PATHS:
             values[name] = base / values[name].expanduser()
-        for name in values.keys() & _MODELS:
-            if (folder := base / Path(values[name]).expanduser()).is_dir():
-                values[name] = str(folder)
+        if "model" in values and (folder := base / Path(values["model"]).expanduser()).is_dir():
+            values["model"] = str(folder)
         if "skills" in values:
             values["skills"] = tuple(
                 root if is_remote(root) else str(base / Path(root).expanduser()) for root in values["skills"]
@@ -120,7 +125,23 @@ class Settings(BaseModel):
 
 def user_file() -> Path:
     """The user's own settings file, which is trusted."""
-    return Path(os.environ.get("SKILLSIFT_CONFIG") or user_config_path("skillsift") / FILE_NAME)
+    if named := os.environ.get("SKILLSIFT_CONFIG"):
+        return Path(named).expanduser().absolute()
+    folder = user_config_path("skillsift")
+    return settings_file(folder) or folder / FILE_NAME
+
+
+def settings_file(folder: Path) -> Path | None:
+    """The folder's settings file, however its name is spelled."""
+    try:
+        names = os.listdir(folder)  # noqa: PTH208 (a Path for each item is slow in a large folder)
+    except OSError:  # a folder that cannot be listed may still be entered
+        names = list(_SPELLINGS)
+    files = [folder / name for name in sorted(names) if name.lower() in _SPELLINGS]
+    found = list(filter(os.path.isfile, files))
+    if len(found) > 1:
+        raise InputError(f"has both {found[0].name} and {found[1].name}", "Keep one of them.", folder)
+    return found[0] if found else None
 
 
 def is_remote(root: str) -> bool:
@@ -144,9 +165,9 @@ def _read(path: Path) -> dict[str, Any]:
 def _confined(values: dict[str, Any], file: Path) -> dict[str, Any]:
     """A project's settings, refused where they reach beyond the project."""
     remedy = f"Set it with a flag, a SKILLSIFT_* variable or in {user_file()}."
-    for name in values.keys() & _TRUSTED_ONLY:
+    for name in sorted(values.keys() & _TRUSTED_ONLY):
         raise InputError(f"a project's file may not set '{name}'", remedy, file)
-    places = [(name, str(values[name])) for name in values.keys() & {*_PATHS, *_MODELS}]
+    places = [(name, str(values[name])) for name in values.keys() & {*_PATHS, "model"}]
     for name, place in places + [("skills", root) for root in values.get("skills", ())]:
         if is_remote(place) or not (file.parent / place).resolve().is_relative_to(file.parent):
             raise InputError(f"'{name}' points outside the project, to {place}", remedy, file)

@@ -1,5 +1,7 @@
 """skillsift index"""
 
+import logging
+
 from skillsift.cli.options import DEFAULT_LIBRARY, Json, Library
 from skillsift.cli.output import print_json, print_text
 
@@ -12,7 +14,12 @@ def command(
     Args:
         language: Also prepare for requests in this language, such as zh. Repeatable.
     """
-    router = library.router(languages=language)
+    log = logging.getLogger("skillsift")
+    log.disabled = True  # what it would mention is reported in full below
+    try:
+        router = library.router(languages=language)
+    finally:
+        log.disabled = False
     if failure := router.store.failure:
         raise failure
     if json:
@@ -21,6 +28,6 @@ def command(
         return
     for problem in router.problems:
         print_text(problem)
-    print_text(
-        f"{len(router.skills):,} skills, {len(router.problems):,} problems. The index is in {router.store.folder}"
-    )
+    counts = {"skill": len(router.skills), "problem": len(router.problems)}
+    summary = ", ".join(f"{count:,} {noun}{'' if count == 1 else 's'}" for noun, count in counts.items())
+    print_text(f"{summary}. The index is in {router.store.folder}")

@@ -1,6 +1,6 @@
 """skillsift list"""
 
-from skillsift.cli.options import DEFAULT_LIBRARY, Json, Library
+from skillsift.cli.options import DEFAULT_LIBRARY, Json, Library, check_spelling
 from skillsift.cli.output import print_json, print_table, shorten
 from skillsift.routing.access import Access
 
@@ -16,7 +16,9 @@ def command(
         category: Only those of this category. Repeatable.
     """
     router = library.router(keywords_only=True)
-    skills = router.visible(Access(categories=category, beta=True))
+    access = Access(categories=category, beta=True)
+    check_spelling(access, router)
+    skills = router.visible(access)
     if json:
         listed = [skill.model_dump(mode="json", include=_SHOWN) for skill in skills]
         print_json({"skills": listed, "problems": [problem._asdict() for problem in router.problems]})

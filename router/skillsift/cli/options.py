@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from skillsift.errors import InputError, did_you_mean
 from skillsift.settings import Settings
 
 if TYPE_CHECKING:
+    from skillsift.routing.access import Access
     from skillsift.routing.router import Router
 
 Json = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
@@ -37,3 +39,15 @@ class Library:
 
 
 DEFAULT_LIBRARY = Library()
+
+
+def check_spelling(access: "Access", router: "Router") -> None:
+    """A mistyped name in a flag would otherwise look like a library in which nothing fits."""
+    for name in sorted({*(access.allow or ()), *access.enable}):
+        if not ("*" in name or "?" in name or router.skills.rows(name)):
+            router.skill(name)  # raises, with the nearest names
+    for category in sorted(access.categories or ()):
+        known = {record.category for record in router.skills.records}
+        if category.casefold() not in map(str.casefold, known):
+            remedy = did_you_mean(category, known) or "`skillsift list` shows the categories."
+            raise InputError(f"No skill has the category {category!r}", remedy)

@@ -18,7 +18,8 @@ def print_text(text: object = "") -> None:
 
 
 def print_json(value: object, *, indent: int | None = 2) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=indent))
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    print(_CONTROL.sub(lambda code: f"\\u{ord(code[0]):04x}", text))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
@@ -37,7 +38,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
     for row in cells:
         table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 120).print(table)
+    console = Console(width=None if sys.stdout.isatty() else 120)
+    with console.capture() as drawn:  # on a closed pipe, rich itself would exit with a failure
+        console.print(table)
+    print(drawn.get(), end="")
 
 
 def shorten(text: str, length: int = 80) -> str:

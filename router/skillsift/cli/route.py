@@ -1,17 +1,19 @@
 """skillsift route"""
 
+import codecs
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
-from skillsift.cli.options import DEFAULT_LIBRARY, Json, Library
+from skillsift.cli.options import DEFAULT_LIBRARY, Json, Library, check_spelling
 from skillsift.cli.output import print_json, print_table, print_text, shorten
 from skillsift.errors import InputError
 from skillsift.routing.access import Access
-from skillsift.routing.rendering import Api
+from skillsift.routing.rendering import Api, Prompt
 from skillsift.routing.request import MAX_CHARACTERS
 from skillsift.routing.selection import Match, Selection
 
@@ -32,7 +34,7 @@ def command(
     why: str | None = None,
     prompt: bool = False,
     instructions: bool = False,
-    budget: int | None = None,
+    budget: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     tools: Api | None = None,
     json: Json = False,
     library: Library = DEFAULT_LIBRARY,
@@ -62,6 +64,7 @@ def command(
         )
     requests = _from_file(file) if file else [_from_input() if text in (None, "-") else str(text)]
     router, access = library.router(), Access(allow, enable, category, beta)
+    check_spelling(access, router)
     if why:
         match = router.explain(requests[0], why, history=history, access=access)
         print_json(match.as_dict(explain=True)) if json else print_text("\n".join(_explained(match)))
@@ -72,13 +75,14 @@ def command(
         else [router.route(requests[0], k, history=history, access=access, abstain=not rank)]
     )
     for selection in selections:
+        block = selection.prompt(budget, instructions=instructions) if prompt or instructions else None
         if tools:
             print_json(selection.tools(tools), indent=None if file else 2)
-        elif prompt or instructions:
-            _print_prompt(selection, budget, instructions, json)
         elif json:
             asked = {"request": selection.request} if file else {}
-            print_json(asked | selection.as_dict(explain=explain), indent=None if file else 2)
+            print_json(asked | _as_dict(selection, block, explain), indent=None if file else 2)
+        elif block is not None:
+            _print_prompt(block)
         elif file and not explain:
             print_text(f"{shorten(selection.request, 60)}\t{selection.outcome}\t{' '.join(selection.names)}")
         else:
@@ -88,7 +92,13 @@ def command(
 def _from_input() -> str:
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("There is no request", 'Give one, as in: skillsift route "merge these PDFs"')
-    return sys.stdin.buffer.read(4 * MAX_CHARACTERS + 4).decode("utf-8-sig", errors="replace")
+    raw = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 8)
+    # UTF-8 whatever the locale. What is not comes from Windows: a redirected file, or a Chinese console.
+    is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    for encoding in ("utf-8-sig", "utf-16" if is_wide else "gb18030"):
+        with suppress(UnicodeDecodeError):
+            return raw.decode(encoding)
+    return raw.decode("utf-8-sig", errors="replace")
 
 
 def _from_file(path: Path) -> list[str]:
@@ -97,14 +107,14 @@ def _from_file(path: Path) -> list[str]:
     return load_requests(path)
 
 
-def _print_prompt(selection: Selection, budget: int | None, instructions: bool, json: bool) -> None:
-    block = selection.prompt(budget, instructions=instructions)
-    if json:
-        print_json(
-            selection.as_dict()
-            | {"prompt": block, "tokens": block.tokens, "tokens_saved": block.tokens_saved}
-        )
-        return
+def _as_dict(selection: Selection, block: Prompt | None, explain: bool) -> dict[str, object]:
+    facts = selection.as_dict(explain=explain)
+    if block is None:
+        return facts
+    return facts | {"prompt": block, "tokens": block.tokens, "tokens_saved": block.tokens_saved}
+
+
+def _print_prompt(block: Prompt) -> None:
     if block:
         print_text(block)
     print(
