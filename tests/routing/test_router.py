@@ -176,7 +176,7 @@ def test_feedback_is_learned_but_its_words_are_never_shown(folder, keywords_only
     router = Router.load(folder, keywords_only=keywords_only).learned([lesson])
     selection = router.rank("aardvark zorblax zebra dossier")
     assert selection.names[0] == "second"
-    shown = f"{selection.as_dict(explain=True)} {selection.prompt(instructions=True)} {selection[0].skill.examples}"
+    shown = f"{selection.as_dict(explain=True)} {selection.prompt()} {selection[0].skill.examples}"
     assert [word for word in ("staple", "zorblax", "dossier") if word in shown.lower()] == []
 
 
