@@ -89,14 +89,16 @@ class Document:
 
     def passages(self) -> list[tuple[Kind, str]]:
         """The texts to embed, those that say most about the skill's use first."""
+        name = spaced(self._name)
         details = chain(
-            [spaced(self._name), self._tags, *(self._about if len(self._about) > 1 else [])],
+            [name] if " " in name else [],  # one word alone has too many meanings
+            [self._tags, *(self._about if len(self._about) > 1 else [])],
             _lines(self._uses),
             ["; ".join(self._parameters)],
             _lines(self._other),
         )
         return [
-            (Kind.SUMMARY, f"{spaced(self._name)}: {' '.join(self._about)}"[:_SUMMARY_CHARACTERS]),
+            (Kind.SUMMARY, f"{name}: {' '.join(self._about)}"[:_SUMMARY_CHARACTERS]),
             *((Kind.DETAIL, text) for text in _within_budget(details)),
             *((Kind.EXAMPLE, text[:_SUMMARY_CHARACTERS]) for text in self._requests if text.strip()),
             *((Kind.BOUNDARY, text[:_PASSAGE_CHARACTERS]) for text in self.boundaries if text.strip()),

@@ -87,7 +87,7 @@ class KeywordIndex:
     def search(
         self, query: Query, weights: Floats, eligible: Mask | None, counts: Sequence[int]
     ) -> tuple[list[int], float]:
-        """For each row of term weights and its count, that many of the best skills; and the first's best score."""
+        """For each row of term weights, its count of the best skills; and the first row's best score."""
         rarest = query.skills.argsort(kind="stable")
         chosen = rarest[: max(query.skills[rarest].cumsum().searchsorted(_SEARCHED_POSTINGS), 1)]
         lengths = query.skills[chosen]

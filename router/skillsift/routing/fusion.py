@@ -10,8 +10,8 @@ from skillsift.routing.calibration import Calibration
 from skillsift.routing.signals import BY_KEYWORDS, BY_VECTORS, Signal, Signals, Trait
 from skillsift.routing.weights import Net, built_in, mode_of
 
-# Fixed, in log-odds: the benchmarks have too few real tags, plain "not for"s and small talk to fit these.
-_TAGS, _RULED_OUT, _OBJECTION, _SMALL_TALK = 1.5, 8.0, 2.0, 8.0
+# Fixed, in log-odds: the benchmarks have too few real tags, plain "not for"s and homonyms to fit these.
+_TAGS, _RULED_OUT, _OBJECTION, _SMALL_TALK, _LONE_WORD = 1.5, 8.0, 2.0, 8.0, 4.0
 
 # With more signals, the gate learns to tell the benchmarks apart, and refuses real requests.
 _GATED = np.array([Signal.KEYWORDS, Signal.LESSONS, Signal.CENTROID, Signal.PASSAGE])
@@ -63,8 +63,15 @@ def view_needs(signals: Signals, shares: Floats, gate: Net) -> Floats:
     """The log-odds that each view needs a skill."""
     best = leaders(signals, shares)
     idle = np.maximum(signals.traits[:, Trait.SMALL_TALK] - best[:, Signal.PASSAGE], 0)
-    by_hand = objections(best) + _TAGS * best[:, Signal.TAGS] - _SMALL_TALK * idle
+    by_hand = objections(best) + _TAGS * best[:, Signal.TAGS] - _SMALL_TALK * idle - _lone_word(best, signals)
     return np.asarray(gate(gate_inputs(best, signals.traits))[:, 0] + by_hand)
+
+
+def _lone_word(best: Floats, signals: Signals) -> Floats:
+    """One shared word among several others is no match, unless it is a tag or the meaning bears it out."""
+    is_lone = (best[:, Signal.SHARED] == 1) & (best[:, Signal.TAGS] == 0)
+    doubt = np.minimum(np.maximum(4 * (1.05 - best[:, Signal.PASSAGE]), 0), 1) if signals.model else 0.5
+    return np.asarray(_LONE_WORD * doubt * (is_lone & (signals.traits[:, Trait.LENGTH] > 0.9)))
 
 
 def leaders(signals: Signals, shares: Floats) -> Floats:

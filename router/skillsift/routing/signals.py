@@ -39,6 +39,7 @@ class Signal(IntEnum):
     TAGS = auto()
     RULED_OUT = auto()
     PHRASES = auto()
+    SHARED = auto()
     LESSONS = auto()
     TAUGHT = auto()
     LANGUAGE = auto()
@@ -57,6 +58,7 @@ class Trait(IntEnum):
     LENGTH = auto()
     LIBRARY = auto()  # its size
     FOREIGN = auto()  # not in English
+    ACROSS = auto()  # and the library is
     BASELINE = auto()  # how near it is to any text at all
     SMALL_TALK = auto()  # how near it is to a prompt that needs no skill
 
@@ -126,6 +128,7 @@ class Gauge:
         np.minimum(values[_SHARES], 1, out=values[_SHARES])
         values[Signal.RULED_OUT] *= -values[Signal.RULED_OUT]  # half of a "not for" says little
         values[Signal.PHRASES] = scaled[:, single:] @ held[Channel.HEADING, single:]
+        values[Signal.SHARED] = (words.presence[:, :single] > 0.5) @ np.sign(held[Channel.ANYWHERE, :single])
         if (library := self._snapshot.library).lessons:
             values[Signal.LESSONS : Signal.CENTROID] = np.transpose(
                 [_teaching(library, row, self._request.english) for row in rows.tolist()]
@@ -134,8 +137,9 @@ class Gauge:
         traits = np.zeros((len(scaled), len(Trait)), dtype=np.float32)
         traits[:, Trait.COVERAGE] = words.weights[:, :single].sum(axis=1) / words.mass
         traits[:, Trait.LENGTH] = np.log(words.mass)
-        traits[:, Trait.LIBRARY] = log(len(self._snapshot.library))
+        traits[:, Trait.LIBRARY] = log(len(library))
         traits[:, Trait.FOREIGN] = not self._request.english
+        traits[:, Trait.ACROSS] = library.english and not self._request.english
         return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
 
 

@@ -16,6 +16,7 @@ _PASTED = 0.3
 _NUMBER = 0.3  # usually an argument, and no sign of the skill
 _CHARACTER, _PAIR = 0.35, 0.6  # a Chinese word gives several terms, which should count as one
 _REPEATED = 0.3  # more, for each factor of e
+_HAN = "\u3040"  # and kana
 _LEAST_MASS = 0.3
 _MOST_TERMS = 600  # of a very long request; the weightiest are kept
 
@@ -44,6 +45,10 @@ def word_views(request: Request, snapshot: Snapshot) -> Words:
     listed = [*whole.singles, *whole.phrases]
     query = snapshot.keywords.look_up(listed)
     rarity = dict(zip(whole.singles, query.rarity.tolist(), strict=False))
+    if snapshot.library.english and not request.english:  # glosses stand for the Chinese that it lacks
+        rarity |= {
+            term: 0 for term, held in zip(rarity, query.skills, strict=False) if not held and term >= _HAN
+        }
     mass = [sum([weight * rarity.get(term, 1) for term, weight in view.singles.items()]) for view in views]
 
     known = query.skills.nonzero()[0]
@@ -69,4 +74,4 @@ def _view(text: str, glossary: Glossary) -> _View:
 def _worth(term: str) -> float:
     if term[0].isdigit():
         return _NUMBER
-    return 1 if term[0] < "\u3040" else _CHARACTER if len(term) == 1 else _PAIR
+    return 1 if term < _HAN else _CHARACTER if len(term) == 1 else _PAIR
