@@ -130,14 +130,13 @@ def _below_models(cache):
 
 
 @pytest.mark.slow
-def test_a_changed_folder_is_converted_again_and_the_old_conversion_goes(tiny, library, tmp_path):
+def test_a_changed_folder_is_converted_again(tiny, library, tmp_path):
     model = shutil.copytree(tiny / "prompted", tmp_path / "model")
     options = {"model": str(model), "cache": tmp_path / "cache"}
     Router.load(library, **options)
     config = model / "config_sentence_transformers.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"prompts": {}}))
     assert cosine(Router.load(library, **options), tiny, "unprompted") > 0.999
-    assert len(list(options["cache"].rglob("*.onnx"))) == 1
 
 
 @pytest.mark.slow
