@@ -138,8 +138,8 @@ class Gauge:
         traits[:, Trait.COVERAGE] = words.weights[:, :single].sum(axis=1) / words.mass
         traits[:, Trait.LENGTH] = np.log(words.mass)
         traits[:, Trait.LIBRARY] = log(len(library))
-        traits[:, Trait.FOREIGN] = not self._request.english
-        traits[:, Trait.ACROSS] = library.english and not self._request.english
+        if not self._request.english and (model or not library.english):  # glosses alone are English
+            traits[:, Trait.FOREIGN], traits[:, Trait.ACROSS] = 1, library.english
         return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
 
 
