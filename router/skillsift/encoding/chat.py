@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from skillsift.encoding.http import post_json
+from skillsift.encoding.http import below, post_json
 from skillsift.errors import InputError, ModelError
 from skillsift.settings import Settings, user_file
 
@@ -29,12 +29,10 @@ class Chat:
 
     def __call__(self, messages: Sequence[Message], tools: Sequence[dict[str, Any]] = ()) -> Message:
         """The assistant's message: its `content`, and any `tool_calls`."""
-        base, mark, query = self.endpoint.partition("?")
-        url = f"{base.rstrip('/').removesuffix('/chat/completions')}/chat/completions{mark}{query}"
         payload = {"model": self.model, "messages": list(messages)} | (
             {"tools": list(tools)} if tools else {}
         )
-        match post_json(url, payload, self.api_key):
+        match post_json(below(self.endpoint, "/chat/completions"), payload, self.api_key):
             case {"choices": [{"message": dict(message)}, *_]}:
                 return message
         raise ModelError("the chat endpoint's answer holds no message", "Check that it is OpenAI-compatible.")

@@ -9,6 +9,8 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from skillsift.errors import ModelError
+
 Floats = NDArray[np.float32]
 Role = Literal["query", "document"]
 
@@ -59,13 +61,13 @@ class Encoder:
         self._lock = threading.Lock()
 
     def documents(self, texts: Sequence[str]) -> Floats:
-        return unit(self._documents(texts, "document"))
+        return self._checked(self._documents(texts, "document"))
 
     def queries(self, texts: Sequence[str]) -> Floats:
         """Recent texts are remembered, so that trying an edit on many cases embeds none of them again."""
         found = {text: vector for text in texts if (vector := self._recent.get(text)) is not None}
         if missing := [text for text in dict.fromkeys(texts) if text not in found]:
-            fresh = dict(zip(missing, unit(self._queries(missing, "query")), strict=True))
+            fresh = dict(zip(missing, self._checked(self._queries(missing, "query")), strict=True))
             found |= fresh
             with self._lock:
                 self._recent.update(fresh)
@@ -76,3 +78,11 @@ class Encoder:
     def forget(self) -> None:
         with self._lock:
             self._recent.clear()
+
+    def _checked(self, vectors: Floats) -> Floats:
+        if (length := vectors.shape[1]) != (known := self.landmarks.small_talk.shape[1]):
+            raise ModelError(
+                f"The model '{self.name}' now gives vectors of length {length}, and no longer {known}",
+                "If another model took its name, delete the `models` folder in the cache (SKILLSIFT_CACHE).",
+            )
+        return unit(vectors)

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import SecretStr
 
 from skillsift.encoding.encoder import Floats, Role
-from skillsift.encoding.http import post_json
+from skillsift.encoding.http import below, post_json
 from skillsift.errors import ModelError
 
 _BATCH = 64
@@ -14,7 +14,7 @@ _BATCH = 64
 
 class EndpointBackend:
     def __init__(self, url: str, model: str, api_key: SecretStr | None) -> None:
-        self._url = url.rstrip("/").removesuffix("/embeddings") + "/embeddings"
+        self._url = below(url, "/embeddings")
         self._model = model
         self._api_key = api_key.get_secret_value() if api_key else None
 

@@ -23,6 +23,12 @@ PATIENCE = 90  # seconds after which no further attempt starts
 _back_off = wait_random_exponential(multiplier=1, min=0.25, max=15)
 
 
+def below(base: str, path: str) -> str:
+    """The address of an operation. The base may have a query, or end in that path already."""
+    address, mark, query = base.partition("?")
+    return address.rstrip("/").removesuffix(path) + path + mark + query
+
+
 def post_json(url: str, payload: dict[str, Any], api_key: str | None = None) -> dict[str, Any]:
     """The JSON object that the endpoint answers with. Raises ModelError, which never shows the key."""
     key = (api_key or "").strip()

@@ -54,6 +54,8 @@ class ReferenceBackend:
                 if not line:  # after an interruption, a late answer must not reach the next order
                     self.close()
         answer: dict[str, Any] = json.loads(line) if line else {"error": "its process ended early"}
+        if "errno" in answer:  # the disk is full
+            raise OSError(answer["errno"], os.strerror(answer["errno"]))
         if "error" in answer:
             raise ModelError(
                 f"The model '{self._model}' could not be loaded or run: {answer['error']}",

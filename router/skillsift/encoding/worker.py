@@ -3,6 +3,7 @@
 It reads one JSON order a line and answers each with one line.
 """
 
+import errno
 import json
 import os
 import sys
@@ -48,6 +49,8 @@ def _answer(order: dict[str, Any]) -> dict[str, Any]:
         vectors = _embed(_load(order["model"], order["device"]), order["texts"], order["role"])
         return {"vectors": vectors.tolist()}
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            return {"errno": error.errno}
         return {"error": str(error).strip().partition("\n")[0] or type(error).__name__}
 
 
