@@ -26,7 +26,7 @@ lint: .venv/installed-dev
 
 eval: .venv/installed
 	$(BIN)/skillsift eval --cases eval/cases/starter.yaml \
-		--min hit1=75 --min recall5=95 --min kept=85 --min passed=75 --max size=3.5 $(ARGS)
+		--min hit1=80 --min recall5=97 --min kept=85 --min quiet=85 --max size=3 $(ARGS)
 
 # PyPI's PyTorch for Linux brings gigabytes of CUDA, so look for a CPU build: in pip's own sources, then in PyTorch's.
 $(BIN)/uv:

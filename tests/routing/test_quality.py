@@ -2,7 +2,7 @@
 
 import pytest
 
-from skillsift import Router, Skill
+from skillsift import Router, Skill, evaluate
 
 LOG = "2026-03-01 12:00:{0:02} INFO worker {0} connected to pool, queue depth {0}\n"
 STORY = (
@@ -186,3 +186,19 @@ def test_a_change_of_subject_drops_the_earlier_skill(starter, text):
     selection = starter.route(text, history=["extract the table on page 2 of this PDF"])
     assert selection.names == starter.route(text).names
     assert "pdf-tables" not in selection.names
+
+
+@pytest.mark.parametrize(
+    ("name", "floors"),
+    [
+        ("off-topic", {"quiet": 95}),
+        ("coding", {"quiet": 85}),
+        ("vague", {"vague": 85}),
+        ("not-for", {"clear": 80}),
+        ("history", {"passed": 90}),
+        ("long", {"kept": 90}),
+    ],
+)
+def test_each_behaviour_holds_on_its_cases(starter, starter_folder, name, floors):
+    metrics = evaluate(starter, starter_folder.parent / "eval" / "cases" / f"{name}.yaml").metrics
+    assert all(metrics[measure] >= floor for measure, floor in floors.items()), metrics

@@ -2,7 +2,7 @@
 
 import re
 
-_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b[a-zA-Z]\.)(?<!\bvs\.)[\"')]?\s+|(?<=[。！？；])|\s*\n\s*")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])(?<!\b[a-zA-Z]\.)(?<!\bvs\.)[\"')]?\s+|(?<=[。！？；])|\n")
 
 
 def sentences(text: str) -> list[str]:
