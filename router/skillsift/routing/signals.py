@@ -57,8 +57,7 @@ class Trait(IntEnum):
     COVERAGE = 0  # the share of its words that the library knows
     LENGTH = auto()
     LIBRARY = auto()  # its size
-    FOREIGN = auto()  # not in English
-    ACROSS = auto()  # and the library is
+    FOREIGN = auto()  # neither it nor the library is in English; glosses make it English otherwise
     BASELINE = auto()  # how near it is to any text at all
     SMALL_TALK = auto()  # how near it is to a prompt that needs no skill
 
@@ -138,8 +137,7 @@ class Gauge:
         traits[:, Trait.COVERAGE] = words.weights[:, :single].sum(axis=1) / words.mass
         traits[:, Trait.LENGTH] = np.log(words.mass)
         traits[:, Trait.LIBRARY] = log(len(library))
-        if not self._request.english and (model or not library.english):  # glosses alone are English
-            traits[:, Trait.FOREIGN], traits[:, Trait.ACROSS] = 1, library.english
+        traits[:, Trait.FOREIGN] = not (self._request.english or library.english)
         return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
 
 
