@@ -27,7 +27,7 @@ MODES = {
     "multilingual": {"model": MULTILINGUAL},
     "keywords": {"keywords_only": True},
 }
-SILENCED = {"english": 0.06, "multilingual": 0.045, "keywords": 0.05}
+SILENCED = {"english": 0.06, "multilingual": 0.045, "keywords": 0.08}
 
 
 def gather(mode: str, sets: list[BenchmarkSet], scratch: Path) -> list[Sample]:
