@@ -1,6 +1,6 @@
 """Score skillsift, as it is by default, and its peers on a folder of benchmark sets.
 
-    python eval/accuracy.py FOLDER [--no-peers] [--only SET...]
+    python eval/accuracy.py FOLDER [--no-peers] [--only SET...] [--plot FILE]
 
 A set is a folder with skills.jsonl and cases.jsonl. Each peer gets descriptions and then full text, and
 for each measure the better figure stands. Means are plain, over the sets that have the measure.
@@ -19,7 +19,7 @@ from harness.peers import SCRIPTS, Peers
 from harness.script import common_arguments, scratch_folder, settings_in
 from harness.sets import SKILLS, BenchmarkSet, find_sets
 
-from skillsift import Router, evaluate
+from skillsift import Report, Router, evaluate
 from skillsift.encoding.models import ENGLISH
 from skillsift.files import replacing
 
@@ -32,10 +32,13 @@ Figures = dict[str, float | None]  # by measure
 Scores = dict[str, Figures]  # by router
 
 
-def score_us(benchmark: BenchmarkSet, scratch: Path) -> Figures:
+def report_on(benchmark: BenchmarkSet, scratch: Path) -> Report:
     router = Router.load(benchmark.folder / SKILLS, settings=settings_in(scratch, benchmark.name))
-    metrics = evaluate(router, benchmark.cases).metrics
-    return {measure: metrics[measure] for measure in MEASURES}
+    return evaluate(router, benchmark.cases)
+
+
+def figures_of(report: Report) -> Scores:
+    return {US: {measure: report.metrics[measure] for measure in MEASURES}}
 
 
 def score_peers(benchmark: BenchmarkSet, peers: Peers, scratch: Path) -> Scores:
@@ -107,16 +110,21 @@ def main() -> None:
     parser = common_arguments(__doc__)
     parser.add_argument("--no-peers", action="store_true", help="score skillsift alone")
     parser.add_argument("--only", nargs="+", metavar="SET", help="the sets to score, by folder name")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="write the reliability plot, as SVG")
     arguments = parser.parse_args()
     with scratch_folder(arguments.scratch) as scratch:
         sets = _chosen(find_sets(arguments.folder), arguments.only, parser)
-        peers, rows = Peers(arguments.peers), {}
+        peers, rows, decisions = Peers(arguments.peers), {}, []
         for benchmark in sets:
             print(f"Scoring {benchmark.name}", file=sys.stderr)
             theirs = {} if arguments.no_peers else score_peers(benchmark, peers, scratch)
-            rows[benchmark.name] = {US: score_us(benchmark, scratch)} | theirs
+            report = report_on(benchmark, scratch)
+            rows[benchmark.name] = figures_of(report) | theirs
+            decisions += report.decisions
     mean = means(rows.values())
     print_tables(rows | {"mean": mean}, {benchmark.name: len(benchmark.records) for benchmark in sets})
+    if arguments.plot:
+        Report(decisions).plots.reliability().save(arguments.plot)
     if arguments.json:
         arguments.json.write_text(json.dumps({"sets": rows, "mean": mean}, indent=2))
 

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from unittest.mock import patch
 
-from accuracy import US, means, print_tables, score_us
+from accuracy import Scores, figures_of, means, print_tables, report_on
 from fitting.samples import Sample, samples
 from fitting.training import Stored, train
 from harness.script import common_arguments, scratch_folder, settings_in
@@ -27,6 +27,7 @@ MODES = {
     "multilingual": {"model": MULTILINGUAL},
     "keywords": {"keywords_only": True},
 }
+# The share of the requests that need a skill which each threshold may refuse.
 SILENCED = {"english": 0.06, "multilingual": 0.045, "keywords": 0.08}
 
 
@@ -54,10 +55,10 @@ def without(
     )
 
 
-def scored(benchmark: BenchmarkSet, fitted: Mapping[str, Stored], scratch: Path) -> dict[str, dict]:
+def scored(benchmark: BenchmarkSet, fitted: Mapping[str, Stored], scratch: Path) -> Scores:
     ready = {mode: weights.Weights.of(stored) for mode, stored in fitted.items()}
     with patch.object(fusion, "built_in", ready.__getitem__):
-        return {US: score_us(benchmark, scratch)}
+        return figures_of(report_on(benchmark, scratch))
 
 
 def main() -> None:

@@ -26,7 +26,6 @@ _K = 5
 
 
 def train(samples: Sequence[Sample], silenced: float, for_gate: Callable[[Sample], bool] = bool) -> Stored:
-    """`silenced` is the share of the requests that need a skill that the threshold may refuse."""
     stored: Stored = {"ranker": _ranker([each for each in samples if each.needed.any()])}
     ranker = Net(stored["ranker"])
     shares = [fusion.view_shares(each.signals, ranker, Calibration()) for each in samples]

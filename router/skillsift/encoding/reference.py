@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -30,18 +31,11 @@ class ReferenceBackend:
         """Gives the "cosine" of the converted model to this one, or why it stays "unconverted"."""
         return self._ask(folder=str(folder))
 
-    def close(self) -> None:
-        if child := self._child:
-            self._child = None
-            child.kill()
-            with suppress(OSError):
-                child.communicate()
-
-    __del__ = close
-
     def _ask(self, **order: Any) -> dict[str, Any]:
         with self._turn:
-            child = self._child = self._child or _start()
+            if (child := self._child) is None:
+                child = self._child = _start()
+                self._end = weakref.finalize(self, _end, child)
             assert child.stdin
             assert child.stdout
             line = b""
@@ -52,7 +46,8 @@ class ReferenceBackend:
                     line = child.stdout.readline()
             finally:
                 if not line:  # after an interruption, a late answer must not reach the next order
-                    self.close()
+                    self._child = None
+                    self._end()
         answer: dict[str, Any] = json.loads(line) if line else {"error": "its process ended early"}
         if "errno" in answer:  # the disk is full
             raise OSError(answer["errno"], os.strerror(answer["errno"]))
@@ -64,6 +59,12 @@ class ReferenceBackend:
                 "(keywords_only=True).",
             )
         return answer
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    child.kill()
+    with suppress(OSError):
+        child.communicate()
 
 
 def _start() -> "subprocess.Popen[bytes]":
