@@ -1,5 +1,6 @@
 """The command line. Each command is a small module, imported only when it is called."""
 
+import gc
 import sys
 
 
@@ -9,6 +10,10 @@ def main() -> None:
 
         sys.exit(hook(sys.argv[2:]))
 
+    # What imports make is never garbage. Searching it, at the start and at the exit, takes a fifth of a run.
+    gc.set_threshold(50_000)
     from skillsift.cli.app import run
 
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

@@ -44,18 +44,11 @@ class Encoder:
     """Turns text into unit vectors. Safe to share between threads."""
 
     def __init__(
-        self,
-        name: str,
-        key: str,
-        landmarks: Landmarks,
-        queries: Backend,
-        documents: Backend,
-        wants_batches: bool,
+        self, name: str, key: str, landmarks: Landmarks, queries: Backend, documents: Backend
     ) -> None:
         self.name = name
         self.key = key  # changes whenever the vectors would
         self.landmarks = landmarks
-        self.wants_batches = wants_batches  # a call costs much, however few its texts
         self._queries, self._documents = queries, documents
         self._recent: OrderedDict[str, Floats] = OrderedDict()
         self._lock = threading.Lock()

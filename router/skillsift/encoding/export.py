@@ -14,6 +14,7 @@ from skillsift.encoding.probes import TEXTS
 
 _FAITHFUL = 0.98  # the mean cosine to the reference; good conversions give 0.99 or more
 _MAX_TOKENS = 512
+_LIKE_BERT = ("bert", "roberta", "xlm-roberta")
 
 
 def export(model: Any, reference: Backend, folder: Path) -> float:
@@ -30,6 +31,7 @@ def export(model: Any, reference: Backend, folder: Path) -> float:
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         full = Path(scratch, "full.onnx")
         _trace(model, full)
+        _fuse_attention(model, full)
         for reduce_range in (False, True):  # processors without VNNI may overflow on the full range
             _quantise(full, folder, reduce_range)
             if (cosine := _agreement(runtime.OnnxBackend(folder), reference)) >= _FAITHFUL:
@@ -70,6 +72,23 @@ def _trace(model: Any, path: Path) -> None:
         dynamic_axes=axes,
         opset_version=17,
         dynamo=False,
+    )
+
+
+def _fuse_attention(model: Any, path: Path) -> None:
+    """One operator for each layer's dozens, where the layers are like BERT's. Others stay as they are."""
+    from onnxruntime.transformers.fusion_options import FusionOptions
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    config = model.transformers_model and model.transformers_model.config
+    if getattr(config, "model_type", None) not in _LIKE_BERT:
+        return
+    options = FusionOptions("bert")
+    options.enable_embed_layer_norm = options.enable_bias_gelu = False  # these would only slow it
+    options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
+    sizes = {"num_heads": config.num_attention_heads, "hidden_size": config.hidden_size}
+    optimize_model(str(path), optimization_options=options, opt_level=0, **sizes).save_model_to_file(
+        str(path)
     )
 
 

@@ -25,7 +25,7 @@ from skillsift.settings import Settings
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "ibm-granite/granite-embedding-107m-multilingual"
 
-_CONVERSION = 2  # raise it when the converted files or the probes change
+_CONVERSION = 3  # raise it when the converted files or the probes change
 _MODELS_KEPT = 16
 _MANIFEST, _SMALL_TALK = "manifest.json", "small_talk.npy"
 
@@ -54,8 +54,7 @@ def open_encoder(name: str, settings: Settings, progress: bool) -> Encoder:
             documents = _reference(name, str(settings.device)) if on_device else queries
             landmarks = Landmarks(manifest["unrelated"], manifest["related"], np.load(folder / _SMALL_TALK))
             key = xxh3_64_hexdigest(f"{folder.name} {manifest['checksum']}".encode())
-            is_fast = isinstance(queries, OnnxBackend)
-            _opened[identity] = Encoder(name, key, landmarks, queries, documents, wants_batches=not is_fast)
+            _opened[identity] = Encoder(name, key, landmarks, queries, documents)
             with suppress(OSError):
                 os.utime(folder)  # marks it as in use
         return _opened[identity]

@@ -24,7 +24,7 @@ class OnnxBackend:
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self._folder = folder
-        self._threads = thread_count(threads)
+        self._threads = threads or min(usable_cores(), 8)
         self._loading = threading.Lock()
 
     def __call__(self, texts: Sequence[str], role: Role) -> Floats:
@@ -55,12 +55,13 @@ class OnnxBackend:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a thread for each text beats a pool for each operator
         options.log_severity_level = 3
-        session = onnxruntime.InferenceSession(self._folder / GRAPH, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(
+            self._folder / GRAPH,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its parts
+        )
         return recipe["prompts"], tokenize.result(), session, pool
-
-
-def thread_count(wanted: int | None) -> int:
-    return wanted or min(usable_cores(), 8)
 
 
 def usable_cores() -> int:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 from skillsift.catalog.case import Case
 from skillsift.catalog.cases import CasesError, Check, load_cases, own_cases
@@ -18,6 +19,8 @@ from skillsift.routing.router import Router
 from skillsift.routing.selection import Selection
 
 Cases = str | os.PathLike[str] | Iterable[Case | str | os.PathLike[str]]
+
+_BATCH = 256  # few enough that the router still remembers each request when it is asked to rank it
 
 
 def evaluate(
@@ -39,7 +42,7 @@ def evaluate(
     labels = Labels(owner.skills) if owner else None
     judged = given if labels is None else labels.cases(given)
     if owner and labels is not None and isinstance(router, Router):
-        decisions = [_routed(owner, case, k, access, labels) for case in judged]
+        decisions = list(_routed(owner, judged, k, access, labels))
     else:
         ask = _asker(router)
         decisions = [
@@ -86,9 +89,24 @@ def _pinned(router: Router) -> Router:
     return pinned
 
 
-def _routed(router: Router, case: Case, k: int, access: Access | None, labels: Labels) -> Decision:
-    selection = router.route(case.request, k, history=case.history, access=access)
-    ranking = router.rank(case.request, max(k, DEPTH), history=case.history, access=access)
+def _routed(
+    router: Router, cases: list[Case], k: int, access: Access | None, labels: Labels
+) -> Iterator[Decision]:
+    for start in range(0, len(cases), _BATCH):
+        batch = cases[start : start + _BATCH]
+        alone = iter(
+            router.route_many([case.request for case in batch if not case.history], k, access=access)
+        )
+        for case in batch:
+            asked: dict[str, Any] = {"request": case.request, "history": case.history, "access": access}
+            selection = router.route(k=k, **asked) if case.history else next(alone)
+            ranking = router.rank(k=max(k, DEPTH), **asked)
+            yield _decision(case, selection, ranking, router.has_learned(case), labels)
+
+
+def _decision(
+    case: Case, selection: Selection, ranking: Selection, learned: bool, labels: Labels
+) -> Decision:
     return Decision(
         case,
         selection.outcome,
@@ -97,7 +115,7 @@ def _routed(router: Router, case: Case, k: int, access: Access | None, labels: L
         scores=tuple([match.score for match in ranking.matches]),
         confidence=selection.confidence,
         threshold=selection.threshold,
-        learned=router.has_learned(case),
+        learned=learned,
     )
 
 

@@ -4,9 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +14,6 @@ from skillsift.catalog.case import Case
 from skillsift.catalog.overlay import Edit
 from skillsift.catalog.skill import Skill
 from skillsift.encoding.encoder import Floats
-from skillsift.encoding.runtime import thread_count
 from skillsift.errors import InputError, LimitError, ModelError, Problem
 from skillsift.index.library import Library
 from skillsift.index.snapshot import Snapshot
@@ -27,7 +24,7 @@ from skillsift.routing.calibration import Calibration
 from skillsift.routing.feedback import Lessons, wording
 from skillsift.routing.request import Request, check
 from skillsift.routing.selection import Match, Selection
-from skillsift.routing.selector import Selector
+from skillsift.routing.selector import Ask, Selector
 from skillsift.routing.tailoring import Tailoring, stamps
 from skillsift.settings import Settings
 
@@ -83,7 +80,7 @@ class Router:
     ) -> Selection:
         """Up to `k` skills, or none. `history` holds the user's earlier requests, oldest first."""
         history = _checked(request, k, history, access)
-        selection = self._selector.select(request, k, history, access or _ANYONE, abstain)
+        [selection] = self._selector.select([Ask.of(request, history, access or _ANYONE, k)], k, abstain)
         if abstain:
             self._record(selection, history)
         return selection
@@ -98,15 +95,13 @@ class Router:
         self, requests: Iterable[str], k: int = 5, *, access: Access | None = None, abstain: bool = True
     ) -> list[Selection]:
         """What `route` gives for each, in less time."""
-        waiting = [requests] if isinstance(requests, str) else list(requests)
-        selections: list[Selection] = []
-        for request in waiting:
-            _checked(request, k, (), access)
-        select = partial(self._selector.select, k=k, history=(), access=access or _ANYONE, abstain=abstain)
-        with ThreadPoolExecutor(thread_count(self.settings.threads)) as pool:  # the encoder frees the GIL
-            for start in range(0, len(waiting), _BATCH):
-                self._embed_ahead(waiting[start : start + _BATCH])
-                selections += pool.map(select, waiting[start : start + _BATCH])
+        asks = [
+            Ask.of(request, _checked(request, k, (), access), access or _ANYONE, k)
+            for request in ([requests] if isinstance(requests, str) else requests)
+        ]
+        selector, selections = self._selector, []
+        for start in range(0, len(asks), _BATCH):
+            selections += selector.select(asks[start : start + _BATCH], k, abstain)
         for selection in selections if abstain else ():
             self._record(selection, ())
         return selections
@@ -121,7 +116,7 @@ class Router:
         history = _checked(request, 1, history, access)
         selector, access = self._selector, access or _ANYONE
         row = selector.library.row(name, selector.eligibility(access).allowed)
-        return selector.explain(request, row, history, access)
+        return selector.explain(Ask.of(request, history, access), row)
 
     @property
     def skills(self) -> Library:
@@ -239,12 +234,6 @@ class Router:
         trial.settings = self.settings.model_copy(update={"log": None})
         trial._build(self._selector.snapshot)
         return trial
-
-    def _embed_ahead(self, texts: Sequence[str]) -> None:
-        """For an encoder that wants its texts in batches. It remembers them."""
-        dense = self._selector.snapshot.vectors(english=True)
-        if dense and dense[0].wants_batches:
-            dense[0].queries([gist for text in texts for gist in Request.of(text).gists])
 
     def _record(self, selection: Selection, history: Sequence[str]) -> None:
         if self.settings.log:

@@ -14,7 +14,7 @@ from skillsift.routing.fusion import Verdict, fuse
 from skillsift.routing.invocation import invoked
 from skillsift.routing.request import Request
 from skillsift.routing.selection import Match, Outcome, Selection
-from skillsift.routing.signals import POOL, Gauge, Signal, Signals
+from skillsift.routing.signals import POOL, Gauge, Signal, Signals, embed_together
 
 _TURNS = 4  # of a conversation, that a follow-up may reach back
 _CARRIED = 0.9  # of its earlier score, for a skill that a follow-up keeps
@@ -23,6 +23,30 @@ _PLAIN = 0.95  # a share at which one word is enough to choose
 _TELLING_LIBRARY = 100  # skills; among fewer, a word's rarity says too little for keywords to decide alone
 _FEW = 3  # skills that a follow-up keeps, and passed-over ones that are explained
 _CACHED, _LONGEST_CACHED = 2048, 4000  # requests, characters
+
+
+class Ask(NamedTuple):
+    """All that a ranking depends on."""
+
+    text: str
+    history: tuple[str, ...]
+    access: Access
+    pool: int
+
+    @classmethod
+    def of(cls, text: str, history: Sequence[str], access: Access, k: int = 1) -> "Ask":
+        return cls(text, tuple(history[-_TURNS:]), access, max(k, POOL))
+
+
+class Draft(NamedTuple):
+    """A ranking, as far as it gets without the encoder."""
+
+    request: Request
+    ruling: Ruling
+    settled: dict[int, str]  # row -> why
+    earlier: dict[int, float]  # row -> its score in the turn that this one follows on from
+    gauge: Gauge
+    decided: tuple[Signals, Verdict] | None  # by keywords alone
 
 
 class Scored(NamedTuple):
@@ -54,52 +78,61 @@ class Selector:
             and calibration.keywords >= calibration.vectors
             and not snapshot.settings.keywords_only
         )
-        self._rankings: dict[object, Ranking] = {}
+        self._recent: dict[Ask, Ranking] = {}
 
-    def select(self, text: str, k: int, history: Sequence[str], access: Access, abstain: bool) -> Selection:
-        ranking = self._ranking(text, tuple(history[-_TURNS:]), access, max(k, POOL))
-        chosen, outcome = ranking.candidates[:k], ranking.outcome
-        if abstain:
-            chosen = [candidate for candidate in chosen if candidate.is_fit]
-        elif chosen and outcome == "none":
-            outcome = "match"
-        return Selection(
-            request=text,
-            outcome=outcome,
-            matches=tuple([self._match(candidate, ranking) for candidate in chosen]),
-            confidence=ranking.confidence,
-            threshold=ranking.threshold,
-            reason=ranking.reason,
-            _library=self.library,
-            _eligibility=self.eligibility(access),
-            _others=partial(self._passed_over, ranking, len(chosen)),
-        )
+    def select(self, asks: Sequence[Ask], k: int, abstain: bool) -> list[Selection]:
+        return [
+            self._selection(ask, ranking, k, abstain)
+            for ask, ranking in zip(asks, self._rankings(asks), strict=True)
+        ]
 
-    def _rank(self, text: str, history: tuple[str, ...], access: Access, pool: int) -> Ranking:
-        request, eligibility = Request.of(text), self.eligibility(access)
+    def _rankings(self, asks: Sequence[Ask]) -> list[Ranking]:
+        """Each stage takes all the requests, so that the encoder's runs on every core."""
+        known = {ask: ranking for ask in asks if (ranking := self._recent.get(ask))}
+        drafts = {ask: self._draft(ask) for ask in dict.fromkeys(asks) if ask not in known}
+        if len(drafts) > 1:
+            undecided = (each for each in drafts.values() if isinstance(each, Draft) and not each.decided)
+            embed_together([each.request for each in undecided], self.snapshot)
+        for ask, draft in drafts.items():
+            known[ask] = self._finish(draft, ask.pool) if isinstance(draft, Draft) else draft
+            self._remember(ask, known[ask])
+        return [known[ask] for ask in asks]
+
+    def _draft(self, ask: Ask) -> Draft | Ranking:
+        request, eligibility = Request.of(ask.text), self.eligibility(ask.access)
 
         # 1. Some skills are settled beforehand: by name, or by feedback on this very request.
-        ruling = self.lessons.ruling(text, history)
+        ruling = self.lessons.ruling(ask.text, ask.history)
         settled = dict.fromkeys(invoked(request.prose, self.library, eligibility), "the request invokes it")
         for row in ruling.expect:
             if eligibility.eligible[row]:
                 settled.setdefault(row, "feedback on this request names it")
         if not (request.clauses and (settled or len(eligibility.rows))):
             why = "no skill is eligible" if request.clauses else "the request is blank"
-            unranked = [Scored(row, 0.0, False, why) for row in eligibility.rows[:pool].tolist()]
+            unranked = [Scored(row, 0.0, False, why) for row in eligibility.rows[: ask.pool].tolist()]
             return Ranking(request, unranked, "none", why)
 
-        # 2. Keywords and vectors find candidates, and their signals are fused into probabilities.
-        earlier = self._earlier(history, access) if history and cues.is_follow_up(request.prose) else {}
-        gauge = Gauge(request, self.snapshot, eligibility, pool, also=[*settled, *earlier])
-        signals, verdict = self._weigh(gauge)
+        # 2. Keywords find candidates. Where they leave no doubt, the encoder's time is saved.
+        earlier = self._earlier(ask) if ask.history and cues.is_follow_up(request.prose) else {}
+        gauge = Gauge(request, self.snapshot, eligibility, ask.pool, also=[*settled, *earlier])
+        decided = None
+        if self._may_skip_encoder and gauge.has_strong_keywords:
+            verdict = fuse(signals := gauge.by_keywords(), self.calibration)
+            decided = (signals, verdict) if verdict.is_decisive else None
+        return Draft(request, ruling, settled, earlier, gauge, decided)
+
+    def _finish(self, draft: Draft, pool: int) -> Ranking:
+        request, ruling, settled, earlier, gauge, decided = draft
+
+        # 3. Otherwise vectors find more, and all the signals are fused into probabilities.
+        signals, verdict = decided or (every := gauge.by_all(), fuse(every, self.calibration))
         if ruling.nothing or (earlier and verdict.confidence * verdict.shares.max() >= _OWN_SUBJECT):
             earlier = {}
 
-        # 3. The outcome: is any skill needed, and does the request say enough to choose?
+        # 4. The outcome: is any skill needed, and does the request say enough to choose?
         outcome, reason = _decide(request, bool(settled), bool(earlier), ruling, signals, verdict)
 
-        # 4. Each candidate gets its score, and is kept unless it is far behind.
+        # 5. Each candidate gets its score, and is kept unless it is far behind.
         is_open = outcome == "unclear" or (verdict.is_needed and not ruling.nothing)
         shares = dict(zip(signals.rows.tolist(), verdict.shares.tolist(), strict=True))
         best = sorted(shares, key=shares.__getitem__, reverse=True)[: pool + len(ruling.reject)]
@@ -116,44 +149,49 @@ class Selector:
         measured = (lambda: signals) if signals.model else cache(gauge.by_all)
         return Ranking(request, candidates, outcome, reason, measured, confidence, verdict.threshold)
 
-    def _weigh(self, gauge: Gauge) -> tuple[Signals, Verdict]:
-        """The encoder takes most of a request's time, and is skipped where keywords leave no doubt."""
-        if self._may_skip_encoder and gauge.has_strong_keywords:
-            signals = gauge.by_keywords()
-            if (verdict := fuse(signals, self.calibration)).is_decisive:
-                return signals, verdict
-        signals = gauge.by_all()
-        return signals, fuse(signals, self.calibration)
+    def _selection(self, ask: Ask, ranking: Ranking, k: int, abstain: bool) -> Selection:
+        chosen, outcome = ranking.candidates[:k], ranking.outcome
+        if abstain:
+            chosen = [candidate for candidate in chosen if candidate.is_fit]
+        elif chosen and outcome == "none":
+            outcome = "match"
+        return Selection(
+            request=ask.text,
+            outcome=outcome,
+            matches=tuple([self._match(candidate, ranking) for candidate in chosen]),
+            confidence=ranking.confidence,
+            threshold=ranking.threshold,
+            reason=ranking.reason,
+            _library=self.library,
+            _eligibility=self.eligibility(ask.access),
+            _others=partial(self._passed_over, ranking, len(chosen)),
+        )
 
-    def _earlier(self, history: tuple[str, ...], access: Access) -> dict[int, float]:
+    def _earlier(self, ask: Ask) -> dict[int, float]:
         """The skills of the latest turn that needed any. Thanks and asides in between are passed over."""
-        for turn in reversed(range(len(history))):
-            ranking = self._ranking(history[turn], history[:turn], access, POOL)
+        for turn in reversed(range(len(ask.history))):
+            [ranking] = self._rankings([Ask.of(ask.history[turn], ask.history[:turn], ask.access)])
             if ranking.outcome == "match":
                 return {each.row: each.score for each in ranking.candidates[:_FEW] if each.is_fit}
         return {}
 
-    def _ranking(self, text: str, history: tuple[str, ...], access: Access, pool: int) -> Ranking:
-        key = (text, history, access, pool)
-        if (ranking := self._rankings.get(key)) is None:
-            ranking = self._rank(text, history, access, pool)
-            if len(text) + sum(map(len, history)) <= _LONGEST_CACHED:
-                if len(self._rankings) >= _CACHED:
-                    self._rankings = {}
-                self._rankings[key] = ranking
-        return ranking
+    def _remember(self, ask: Ask, ranking: Ranking) -> None:
+        if len(ask.text) + sum(map(len, ask.history)) <= _LONGEST_CACHED:
+            if len(self._recent) >= _CACHED:
+                self._recent = {}
+            self._recent[ask] = ranking
 
     def forget(self) -> None:
-        self._rankings = {}
+        self._recent = {}
         for encoder in self.snapshot.encoders:
             encoder.forget()
 
-    def explain(self, text: str, row: int, history: Sequence[str], access: Access) -> Match:
+    def explain(self, ask: Ask, row: int) -> Match:
         """One skill's standing, even where it would be no candidate."""
-        ranking = self._ranking(text, tuple(history[-_TURNS:]), access, POOL)
+        [ranking] = self._rankings([ask])
         if candidate := next((each for each in ranking.candidates if each.row == row), None):
             return self._match(candidate, ranking)
-        eligibility = self.eligibility(access)
+        eligibility = self.eligibility(ask.access)
         reason = "it is far from the request" if eligibility.eligible[row] else eligibility.refusal(row)
         if ranking.request.clauses:
             gauge = Gauge(ranking.request, self.snapshot, eligibility, POOL, also=[row])

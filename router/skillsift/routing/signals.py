@@ -3,7 +3,7 @@
 A request is seen through views: the whole of it, then each clause where it has several.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum, auto
 from math import log
 from typing import NamedTuple
@@ -139,6 +139,13 @@ class Gauge:
         traits[:, Trait.LIBRARY] = log(len(library))
         traits[:, Trait.FOREIGN] = not (self._request.english or library.english)
         return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
+
+
+def embed_together(requests: Sequence[Request], snapshot: Snapshot) -> None:
+    """In one call to each encoder, which remembers the vectors until `Gauge.by_all` asks for them."""
+    for english in {request.english for request in requests}:
+        if dense := snapshot.vectors(english=english):
+            dense[0].queries([gist for each in requests if each.english == english for gist in each.gists])
 
 
 def _teaching(library: Library, row: int, english: bool) -> tuple[float, float, float]:
