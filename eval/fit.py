@@ -28,7 +28,7 @@ MODES = {
     "keywords": {"keywords_only": True},
 }
 # The share of the requests that need a skill which each threshold may refuse.
-SILENCED = {"english": 0.06, "multilingual": 0.045, "keywords": 0.08}
+SILENCED = {"english": 0.055, "multilingual": 0.045, "keywords": 0.08}
 
 
 def gather(mode: str, sets: list[BenchmarkSet], scratch: Path) -> list[Sample]:

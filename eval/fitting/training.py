@@ -21,6 +21,7 @@ Stored = dict[str, Any]
 _SITUATIONS = {"plain": 1.0, "taught": 0.5, "small": 0.3, "idle": 0.08, "long": 0.2}
 _CANDIDATES = 48  # of one request, for the ranker
 _HIDDEN = 12
+_GATES = 5  # averaged: one alone is erratic where the sets have few cases
 _SIZE = 3.15  # skills in a selection on average, for the floor
 _K = 5
 
@@ -71,12 +72,18 @@ def _gate(pairs: list[tuple[Sample, np.ndarray]]) -> Stored:
     # Half the requests to a small library are strays: far more than in the sets, whose odds should hold.
     odds = [(2 if each.expected else 0.5) if each.situation == "small" else 1 for each in samples]
     importance = torch.tensor(_importance(samples) * np.float32(odds))
-    return _fitted(
-        inputs,
-        [_HIDDEN, 1],
-        lambda outputs: cross_entropy(outputs[:, 0], wanted, importance, reduction="sum"),
-        decay=2e-4,
-    )
+
+    def loss(outputs: torch.Tensor) -> torch.Tensor:
+        return cross_entropy(outputs[:, 0], wanted, importance, reduction="sum")
+
+    return _averaged([_fitted(inputs, [_HIDDEN, 1], loss, decay=2e-4, seed=seed) for seed in range(_GATES)])
+
+
+def _averaged(nets: list[Stored]) -> Stored:
+    """Nets with one hidden layer, as one wider net that gives the mean of their outputs."""
+    hidden, last = (np.array([net["layers"][depth] for net in nets]) for depth in (0, 1))
+    output = np.concatenate([*last[:, :-1], last[:, -1:].sum(axis=0)]) / len(nets)
+    return nets[0] | {"layers": [_rounded(np.hstack(hidden)), _rounded(output)]}
 
 
 def _pooler(triples: list[tuple[Sample, np.ndarray, np.ndarray]]) -> Stored:
@@ -119,13 +126,17 @@ def _importance(samples: Sequence[Sample]) -> np.ndarray:
 
 
 def _fitted(
-    inputs: np.ndarray, sizes: list[int], loss: Callable[[torch.Tensor], torch.Tensor], decay: float
+    inputs: np.ndarray,
+    sizes: list[int],
+    loss: Callable[[torch.Tensor], torch.Tensor],
+    decay: float,
+    seed: int = 0,
 ) -> Stored:
     """A `Net` with layers of these sizes. It is fitted on standard scores, and stored for raw inputs."""
     low, high = np.quantile(inputs, [0.001, 0.999], axis=0).astype(np.float32)
     held = torch.tensor(inputs.clip(low, high))
     mean, spread = held.mean(0), held.std(0) + 1e-2
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     layers = [torch.nn.Linear(*shape) for shape in pairwise([inputs.shape[1], *sizes])]
     net = torch.nn.Sequential(*[part for layer in layers for part in (layer, torch.nn.Tanh())][:-1])
     standard = (held - mean) / spread

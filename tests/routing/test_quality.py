@@ -98,6 +98,30 @@ def test_a_library_wholly_in_one_language_answers_the_other(weather, hotel, text
 @pytest.mark.parametrize(
     ("text", "names"),
     [
+        ("推荐电影", ["films"]),
+        ("画一个柱状图", ["charts"]),
+        ("改一下我的简历", ["careers"]),
+        ("what's the weather in Beijing tomorrow", ["weather"]),
+        ("等一下", []),
+        ("秦始皇为什么要修长城", []),
+    ],
+)
+def test_a_few_words_are_enough_for_a_one_line_description(text, names):
+    described = {
+        "films": "Recommend movies and shows, and say where they stream.",
+        "charts": "Draw a bar chart or a line chart from numbers.",
+        "puzzles": "Play sudoku at any level.",
+        "careers": "Write or improve a resume.",
+        "weather": "Give the latest weather information.",
+        "parcels": "Track a shipment.",
+    }
+    router = Router.load([Skill(name=name, description=about) for name, about in described.items()])
+    assert router.route(text).names[:1] == names
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
         (
             "Extract the tables from this PDF, then resize the logo to 200 pixels wide and e-mail it to Sam.",
             {"pdf-tables", "image-resize", "send-email"},

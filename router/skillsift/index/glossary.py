@@ -18,8 +18,8 @@ _PART = "glossary"
 _HAN = range(0x4E00, 0xA000)
 _HAN_RUN = re.compile("[\u4e00-\u9fff]+")
 _ENTRY = re.compile(r"\S+ ([\u4e00-\u9fff]{1,4}) \[.*?\] /(.*)/")
-_ASIDE = re.compile(r"\(.*?\)")
-_NO_TRANSLATION = re.compile(r"[^ -~]|variant|surname|abbr")
+_ASIDE = re.compile(r"\(.*?\)|\b(?:sb's|sb|sth|one's)\b")
+_NO_TRANSLATION = re.compile(r"[^ -~]|variant|surname|abbr|classifier")
 _LONGEST_SENSE = 3  # terms; a longer one is an explanation
 _LONE_CHARACTER = 0.3  # it has many senses, or is a piece of a word that the dictionary lacks
 
@@ -58,9 +58,11 @@ class Glossary:
 
     def _weigh(self, word: str) -> Glosses:
         """A term counts less as one of many senses, or as a part of one."""
+        if not any(map(terms_of, word)):  # made of stop words
+            return {}
         senses = [each for sense in self._senses(word[0])[word].split("/") if (each := terms(sense))]
         short = sorted((each for each in senses if len(each) <= _LONGEST_SENSE), key=len, reverse=True)
-        parts = {term: len(each) ** -0.5 for each in short for term in each} if terms_of(word) else {}
+        parts = {term: len(each) ** -0.5 for each in short for term in each}
         scale = (1 if len(word) > 1 else _LONE_CHARACTER) / max(len(parts), 1) ** 0.25
         return {term: part * scale for term, part in parts.items()}
 
@@ -91,7 +93,7 @@ def _compile() -> Arrays:
     senses: defaultdict[str, list[str]] = defaultdict(list)
     with source.open("rb") as packed, gzip.open(packed, "rt", encoding="utf-8") as lines:
         for entry in filter(None, map(_ENTRY.match, lines)):
-            listed = re.split("[/;]", _ASIDE.sub("", entry[2]))
+            listed = re.split("[/;]", _ASIDE.sub("", entry[2]).replace("é", "e"))  # résumé, café
             senses[entry[1]] += [sense for sense in listed if not _NO_TRANSLATION.search(sense)]
     pages = [b""] * len(_HAN)
     for word, listed in senses.items():

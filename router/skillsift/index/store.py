@@ -23,7 +23,7 @@ from skillsift.encoding.pruning import is_stale, prune
 from skillsift.errors import StorageError
 from skillsift.files import replacing
 
-FORMAT = 11  # raise it when the files, the readers, the analyser or the choice of passages change
+FORMAT = 12  # raise it when the files, the readers, the analyser or the choice of passages change
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -12,6 +12,8 @@ from skillsift.routing.weights import Net, built_in, mode_of
 
 # Fixed, in log-odds: the benchmarks have too few real tags, plain "not for"s and homonyms to fit these.
 _TAGS, _RULED_OUT, _OBJECTION, _SMALL_TALK, _LONE_WORD = 1.5, 8.0, 2.0, 8.0, 4.0
+# They also lack short Chinese requests for English skills, where a gloss scores less than the word would.
+_GLOSSED = 10.0
 
 # With more signals, the gate learns to tell the benchmarks apart, and refuses real requests.
 _GATED = np.array([Signal.KEYWORDS, Signal.LESSONS, Signal.CENTROID, Signal.PASSAGE])
@@ -64,13 +66,14 @@ def view_needs(signals: Signals, shares: Floats, gate: Net) -> Floats:
     best = leaders(signals, shares)
     idle = np.maximum(signals.traits[:, Trait.SMALL_TALK] - best[:, Signal.PASSAGE], 0)
     by_hand = objections(best) + _TAGS * best[:, Signal.TAGS] - _SMALL_TALK * idle - _lone_word(best, signals)
+    by_hand += _GLOSSED * signals.traits[:, Trait.GLOSSED] * best[:, Signal.HEADING]
     return np.asarray(gate(gate_inputs(best, signals.traits))[:, 0] + by_hand)
 
 
 def _lone_word(best: Floats, signals: Signals) -> Floats:
     """One shared word among several others is no match, unless it is a tag or the meaning bears it out."""
     is_lone = (best[:, Signal.SHARED] == 1) & (best[:, Signal.TAGS] == 0)
-    doubt = np.minimum(np.maximum(4 * (1.05 - best[:, Signal.PASSAGE]), 0), 1) if signals.model else 0.5
+    doubt = np.minimum(np.maximum(4 * (0.9 - best[:, Signal.PASSAGE]), 0), 1) if signals.model else 0.5
     return np.asarray(_LONE_WORD * doubt * (is_lone & (signals.traits[:, Trait.LENGTH] > 0.9)))
 
 

@@ -60,6 +60,7 @@ class Trait(IntEnum):
     FOREIGN = auto()  # neither it nor the library is in English; glosses make it English otherwise
     BASELINE = auto()  # how near it is to any text at all
     SMALL_TALK = auto()  # how near it is to a prompt that needs no skill
+    GLOSSED = auto()  # the library is in English, and it is not
 
 
 BY_KEYWORDS, BY_VECTORS = slice(Signal.CENTROID), slice(Signal.CENTROID, None)
@@ -138,6 +139,7 @@ class Gauge:
         traits[:, Trait.LENGTH] = np.log(words.mass)
         traits[:, Trait.LIBRARY] = log(len(library))
         traits[:, Trait.FOREIGN] = not (self._request.english or library.english)
+        traits[:, Trait.GLOSSED] = library.english and not self._request.english
         return Signals(rows, values.transpose(1, 2, 0), traits, vectors, model)
 
 
