@@ -74,6 +74,13 @@ def test_english_alone_gets_the_english_model_and_the_other_is_prepared_when_nee
     assert Router.load(library, languages=["zh"]).is_ready("天气预报")
 
 
+def test_a_text_has_the_same_vector_alone_and_among_others(library):
+    router, texts = Router.load(library, threads=2), [FORECAST, "book a table for four on Friday"]
+    together, _ = router.embed(texts)
+    router.forget()
+    assert [router.embed([text])[0][0].tolist() for text in texts] == together.tolist()
+
+
 def test_keywords_alone_need_no_model(library, tmp_path):
     router = Router.load(library, keywords_only=True, model="no/such-model", cache=tmp_path / "cache")
     assert router.route(FORECAST).names == ["weather"]

@@ -4,8 +4,8 @@ import json
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -20,16 +20,23 @@ GRAPH, WEIGHTS, RECIPE = "model.onnx", "model.weights", "recipe.json"
 
 
 class OnnxBackend:
-    """Embeds each text alone: dynamic int8 would otherwise make a vector depend on its batch."""
+    """Embeds each text alone: dynamic int8 would otherwise make a vector depend on its batch.
+
+    Several texts get a thread each. A lone one is shared between two, which gives the same vector sooner.
+    """
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self._folder = folder
         self._threads = threads or min(usable_cores(), 8)
+        self._pool = ThreadPoolExecutor(self._threads, "skillsift-encoder")
+        self._session = cache(partial(_open_session, folder))
         self._loading = threading.Lock()
 
     def __call__(self, texts: Sequence[str], role: Role) -> Floats:
         with self._loading:
-            prompts, tokenize, session, pool = self._loaded
+            prompts, tokenizer = self._reading  # it loads while the session does
+            session = self._session(min(self._threads, 2) if len(texts) == 1 else 1)
+            tokenize = tokenizer.result()
         vectors: list[Any] = [None] * len(texts)
         waiting = iter(sorted(range(len(texts)), key=lambda place: -len(texts[place])))
 
@@ -38,7 +45,7 @@ class OnnxBackend:
                 ids = np.array([tokenize(prompts[role] + texts[place])], dtype=np.int64)
                 vectors[place] = session.run(None, {"ids": ids})[0][0]
 
-        others = [pool.submit(work) for _ in range(min(self._threads, len(texts)) - 1)]
+        others = [self._pool.submit(work) for _ in range(min(self._threads, len(texts)) - 1)]
         work()
         for other in others:
             if not other.cancel():
@@ -46,22 +53,24 @@ class OnnxBackend:
         return np.array(vectors)
 
     @cached_property
-    def _loaded(self) -> tuple[dict[str, str], Tokenize, Any, ThreadPoolExecutor]:
+    def _reading(self) -> tuple[dict[str, str], Future[Tokenize]]:
         recipe = json.loads((self._folder / RECIPE).read_bytes())
-        pool = ThreadPoolExecutor(self._threads, "skillsift-encoder")
-        tokenize = pool.submit(load_tokenizer, self._folder, recipe)
-        import onnxruntime
+        return recipe["prompts"], self._pool.submit(load_tokenizer, self._folder, recipe)
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a thread for each text beats a pool for each operator
-        options.log_severity_level = 3
-        session = onnxruntime.InferenceSession(
-            self._folder / GRAPH,
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its parts
-        )
-        return recipe["prompts"], tokenize.result(), session, pool
+
+def _open_session(folder: Path, threads: int) -> Any:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # it hurts on a busy machine
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(
+        folder / GRAPH,
+        options,
+        ["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its parts
+    )
 
 
 def usable_cores() -> int:

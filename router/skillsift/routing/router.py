@@ -31,6 +31,8 @@ from skillsift.settings import Settings
 MAX_K = 1000
 
 _ANYONE = Access()
+# In English and not. One clause and several take different ways through the encoder.
+_WARMING = ("ready", "get ready, then begin"), ("准备", "准备好，然后开始")
 _BATCH = 256
 
 _log = logging.getLogger("skillsift")
@@ -184,8 +186,9 @@ class Router:
 
     def warm(self, *, multilingual: bool = False) -> None:
         """Load the model now, so that no request waits for it."""
-        for match in self.rank("准备" if multilingual else "ready", 1):
-            _ = match.evidence  # which takes every signal, even where keywords decide
+        for request in _WARMING[multilingual]:
+            for match in self.rank(request, 1):
+                _ = match.evidence  # which takes every signal, even where keywords decide
 
     def embed(self, requests: Sequence[str]) -> tuple[Floats, Floats]:
         """Unit vectors, by one model, for the requests and for every skill in `skills`."""
