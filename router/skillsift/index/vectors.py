@@ -1,6 +1,7 @@
 """The vector index: FAISS over one centroid for each skill, and every passage's vector for the candidates."""
 
 from functools import cached_property
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,6 @@ from skillsift.index.store import Arrays
 
 NO_PASSAGE = -1.0
 EXACT_UP_TO = 5000  # skills; beyond this, a search of one bit a dimension finds a shortlist
-
-_SHORTLIST = 16  # times as many as are wanted
 
 
 class VectorIndex:
@@ -36,7 +35,8 @@ class VectorIndex:
         faiss.omp_set_num_threads(1)  # for this thread only; waking a pool takes longer than the search
         if isinstance(self._faiss, faiss.IndexFlat):
             return np.asarray(self._faiss.search(vectors, count, params=choice)[1])
-        shortlists = self._faiss.search(vectors, count * _SHORTLIST, params=choice)[1]
+        spare = isqrt(len(self.centroids)) // 5  # a longer shortlist where more skills crowd together
+        shortlists = self._faiss.search(vectors, count * spare, params=choice)[1]
         nearest = []
         for vector, padded in zip(vectors, shortlists, strict=True):
             rows = padded[padded >= 0]
