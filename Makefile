@@ -1,5 +1,5 @@
 # Every target first sets up what it needs in .venv.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 # Starts are slow without bytecode. uv compiles what it installs, and PyTorch is compiled as it is used.
 unexport PYTHONDONTWRITEBYTECODE
@@ -28,13 +28,12 @@ eval: .venv/installed
 	$(BIN)/skillsift eval --cases eval/cases/starter.yaml \
 		--min hit1=80 --min recall5=97 --min kept=85 --min quiet=85 --max size=3 $(ARGS)
 
-# PyPI's PyTorch for Linux brings gigabytes of CUDA, so look for a CPU build: in pip's own sources, then in PyTorch's.
+# PyPI's PyTorch for Linux brings gigabytes of CUDA, so look for PyTorch's own CPU build first.
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	@command -v $(PYTHON) >/dev/null || { echo "$(PYTHON) was not found: install it, or run make PYTHON=/path/to/it"; exit 1; }
 	$(PYTHON) -m venv .venv
 	@echo "Installing PyTorch"
-	@$(TORCH) torch==2.13.0+cpu 2>/dev/null \
-		|| $(TORCH) torch --index-url https://download.pytorch.org/whl/cpu \
+	@$(TORCH) torch --index-url https://download.pytorch.org/whl/cpu \
 		|| echo "No CPU build of PyTorch was found, so the usual one will be installed."
 	$(BIN)/python -m pip install -qq uv
 

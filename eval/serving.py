@@ -50,7 +50,7 @@ class Load(NamedTuple):
     failed: float
 
     @classmethod
-    def of(cls, seconds: list[float], *, rate: float | None = None, failed: int = 0) -> "Load":
+    def of(cls, seconds: list[float], *, rate: float | None = None, failed: int = 0) -> Load:
         percentiles = quantiles(seconds, n=100, method="inclusive")
         return cls(rate, 1000 * percentiles[49], 1000 * percentiles[98], failed)
 
@@ -97,7 +97,7 @@ def call(connection: HTTPConnection, path: str, body: object = None) -> tuple[in
         connection.request("POST" if body else "GET", path, body and json.dumps(body))
         response = connection.getresponse()
         return response.status, json.load(response)
-    except (OSError, HTTPException, ValueError):
+    except OSError, HTTPException, ValueError:
         connection.close()
         return 0, {}
 

@@ -18,8 +18,6 @@ from harness.rows import HEADER, Row
 from harness.script import common_arguments, scratch_folder
 from harness.sets import find_sets
 
-from skillsift.encoding.runtime import usable_cores
-
 # The first index comes before the rows that would otherwise have to build it.
 ROWS = {
     "peer": warm.beside_peer,
@@ -66,7 +64,7 @@ def main() -> None:
         parser.error("--shrink is 1 or more")
     if not arguments.corpus.exists():
         parser.error(f"there is no corpus at {arguments.corpus}")
-    machine = f"{platform.platform()}, {usable_cores()} cores, Python {platform.python_version()}"
+    machine = f"{platform.platform()}, {os.process_cpu_count()} cores, Python {platform.python_version()}"
     with scratch_folder(arguments.scratch) as scratch:
         bench = Bench(
             find_sets(arguments.folder), arguments.corpus, Peers(arguments.peers), scratch, arguments.shrink

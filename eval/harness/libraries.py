@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
-from typing import TypeVar
 
 from harness.peers import Peers
 from harness.script import settings_in
@@ -22,8 +21,6 @@ from skillsift.errors import InputError
 from skillsift.routing.request import Request
 
 SMALL, LARGE = 199, 4076  # skills; the sets nearest in size serve
-
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -143,7 +140,7 @@ def language(english: bool) -> str:
     return "English" if english else "Chinese"
 
 
-def shuffled(items: Sequence[_T]) -> list[_T]:
+def shuffled[T](items: Sequence[T]) -> list[T]:
     return random.Random(0).sample(items, len(items))
 
 

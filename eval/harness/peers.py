@@ -68,8 +68,10 @@ def _created(folder: Path) -> Path:
     installed = folder / REQUIREMENTS.name
     if not installed.exists() or installed.read_bytes() != REQUIREMENTS.read_bytes():
         print(f"Installing the peers in {folder}, once", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        install = [str(folder / "bin" / "pip"), "install", "--quiet"]
+        # uv, because pip would refuse semantic-router, which declares Python below 3.14 but runs on it.
+        uv = [sys.executable, "-m", "uv", "--quiet"]
+        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
+        install = [*uv, "pip", "install", "--compile-bytecode", "--python", str(folder)]
         # Our own build of PyTorch: the same on both sides, and no CUDA download where ours is for the CPU.
         torch = [*install, "--no-deps", f"torch=={version('torch')}"]
         if subprocess.run(torch, capture_output=True).returncode:

@@ -38,7 +38,7 @@ class Cost(NamedTuple):
     peaks: list[float]  # bytes
 
     @classmethod
-    def of(cls, runs: Sequence["Cost"]) -> "Cost":
+    def of(cls, runs: Sequence[Cost]) -> Cost:
         return cls(
             [each for run in runs for each in run.seconds], [each for run in runs for each in run.peaks]
         )

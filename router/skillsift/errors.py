@@ -66,7 +66,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"Did you mean {' or '.join(repr(spelled[name]) for name in near)}?" if near else ""
 
 
-def describe(error: "ValidationError") -> str:
+def describe(error: ValidationError) -> str:
     """Pydantic's findings on one line, each behind the field that it concerns."""
     findings = (
         (".".join(map(str, finding["loc"])), finding["msg"].removeprefix("Value error, "))

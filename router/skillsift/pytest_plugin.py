@@ -71,7 +71,7 @@ class Cases(pytest.Collector):
 
 
 class CaseTest(pytest.Item):
-    def __init__(self, *, case: "Case", router: "Router", **node: Any) -> None:
+    def __init__(self, *, case: Case, router: Router, **node: Any) -> None:
         super().__init__(**node)
         self.case, self.router = case, router
         self.extra_keyword_matches.update([case.kind, *case.expect, *case.reject])

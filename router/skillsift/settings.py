@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from platformdirs import user_cache_path, user_config_path
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
@@ -17,8 +17,6 @@ _SPELLINGS = (FILE_NAME, "skillsift.yml")  # in any letter case
 _PATHS = ("cache", "index", "feedback", "overlay", "calibration", "log")
 # A project may be a stranger's clone, so its file cannot send text anywhere or let code run.
 _TRUSTED_ONLY = ("cache", "endpoint", "api_key", "llm_endpoint", "llm_api_key", "llm_model", "serve", "run")
-
-_Section = TypeVar("_Section", bound=BaseModel)
 
 
 class Settings(BaseModel):
@@ -92,7 +90,7 @@ class Settings(BaseModel):
     def changed(self, **options: Any) -> Self:
         return self.model_copy(update=self.layer(options, Path.cwd(), ""))
 
-    def section(self, name: str, shape: type[_Section]) -> _Section:
+    def section[T: BaseModel](self, name: str, shape: type[T]) -> T:
         """The `serve` or `run` section, checked against the model of the layer that owns it."""
         try:
             return shape.model_validate(getattr(self, name))

@@ -11,7 +11,7 @@ def test_the_signature_and_docstring_give_the_skill():
     @skill
     def convert(
         amount: Annotated[float, Field(description="How much")],
-        unit: "Literal['km', 'mi']" = "km",
+        unit: Literal["km", "mi"] = "km",
         schema=None,
     ):
         """Convert a

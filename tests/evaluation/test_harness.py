@@ -152,6 +152,13 @@ def test_a_callable_gets_history_if_it_takes_it():
     assert evaluate(lambda request, history: history, [case]).metrics["hit1"] == 100
 
 
+def test_a_callable_may_name_types_that_are_not_imported():
+    def pick(request: str, history: Conversation) -> list[str]:  # noqa: F821
+        return history
+
+    assert evaluate(pick, [Case(request="again", history=["a"], expect=["a"])]).metrics["hit1"] == 100
+
+
 def test_a_callable_borrows_a_library_but_not_its_evidence(router, cases):
     report = evaluate(lambda request: ["Bake-Bread", "invented"], cases, library=router)
     assert report.decisions[0].selected == ("bake-bread", "invented")

@@ -1,7 +1,7 @@
-import ir_measures
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from ir_measures import RR, P, R, nDCG
 from scipy.stats import binomtest
 
 from skillsift.evaluation import Report
@@ -47,8 +47,7 @@ def test_ranking_measures_agree_with_ir_measures(decide, pairs):
         str(number): {name: -float(place) for place, name in enumerate(ranked)}
         for number, (_, ranked) in enumerate(pairs)
     }
-    for ours, theirs in {"hit1": "P@1", "recall5": "R@5", "mrr": "RR@10", "ndcg": "nDCG@10"}.items():
-        measure = ir_measures.parse_measure(theirs)
+    for ours, measure in {"hit1": P @ 1, "recall5": R @ 5, "mrr": RR @ 10, "ndcg": nDCG @ 10}.items():
         assert report.metrics[ours] == pytest.approx(100 * measure.calc_aggregate(qrels, run))
 
 

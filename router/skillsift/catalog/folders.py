@@ -58,7 +58,7 @@ def default_category(place: str) -> str:
     return next((name for name in reversed(place.split("/")[:-1]) if name.lower() != "skills"), "")
 
 
-def _how_it_runs(folder: "_Folder", fields: Fields, document: Document, repairs: list[str]) -> dict[str, str]:
+def _how_it_runs(folder: _Folder, fields: Fields, document: Document, repairs: list[str]) -> dict[str, str]:
     """The skill's `entry`, or the `fault` that keeps its code from running."""
     if not (entry := folder.entry_point(fields)):
         return {}
@@ -160,7 +160,7 @@ class _Folder:
         try:
             real = (self.path / name).resolve()
             return not Path(name).anchor and real.is_relative_to(self.path.resolve())
-        except (OSError, RuntimeError):  # a link loop
+        except OSError, RuntimeError:  # a link loop
             return False
 
     def data(self, path: Path) -> Any:

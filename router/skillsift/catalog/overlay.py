@@ -26,7 +26,7 @@ class Edit(BaseModel):
         return [value] if isinstance(value, str) else value or ()
 
     @classmethod
-    def of(cls, **changes: object) -> "Edit":
+    def of(cls, **changes: object) -> Edit:
         try:
             return cls.model_validate(changes)
         except ValidationError as error:

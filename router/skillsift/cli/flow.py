@@ -111,7 +111,7 @@ def _inputs(pairs: tuple[str, ...], inputs: str | None) -> dict[str, Any]:
     return parse_arguments(inputs) | dict(pair.split("=", 1) for pair in pairs)
 
 
-def _follow(jobs: "Jobs", job_id: str, json: bool) -> int:
+def _follow(jobs: Jobs, job_id: str, json: bool) -> int:
     """Progress goes to standard error, so that standard output is the job's output alone."""
     try:
         print(printable(f"job {job_id}"), file=sys.stderr)
@@ -125,10 +125,10 @@ def _follow(jobs: "Jobs", job_id: str, json: bool) -> int:
     return int(not succeeded)
 
 
-def _reporter() -> Callable[["Job"], None]:
+def _reporter() -> Callable[[Job], None]:
     shown: dict[str, str] = {}
 
-    def report(job: "Job") -> None:
+    def report(job: Job) -> None:
         for name, step in job.steps.items():
             if step["status"] != shown.get(name, "pending"):
                 shown[name] = step["status"]
@@ -137,7 +137,7 @@ def _reporter() -> Callable[["Job"], None]:
     return report
 
 
-def _print_job(job: "Job", json: bool) -> None:
+def _print_job(job: Job, json: bool) -> None:
     if json:
         print_json(job.as_dict())
         return
@@ -150,7 +150,7 @@ def _print_job(job: "Job", json: bool) -> None:
         print_json(job.output)
 
 
-def _verdict(job: "Job") -> str:
+def _verdict(job: Job) -> str:
     hint = f"To go on, run in a terminal: skillsift flow resume {job.id}"
     resumable = job.status in ("waiting", "interrupted", "cancelled")
     return f"{job.flow}: {job.status.replace('_', ' ')}. {hint if resumable else job.message}".rstrip()

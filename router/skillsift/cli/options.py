@@ -31,7 +31,7 @@ class Library:
     def settings(self, **overrides: object) -> Settings:
         return Settings.load(None, **asdict(self) | overrides)
 
-    def router(self, **overrides: object) -> "Router":
+    def router(self, **overrides: object) -> Router:
         """Commands that do not route pass `keywords_only=True`, and so need no model."""
         from skillsift.routing.router import Router
 
@@ -41,7 +41,7 @@ class Library:
 DEFAULT_LIBRARY = Library()
 
 
-def check_spelling(access: "Access", router: "Router") -> None:
+def check_spelling(access: Access, router: Router) -> None:
     """A mistyped name in a flag would otherwise look like a library in which nothing fits."""
     for name in sorted({*(access.allow or ()), *access.enable}):
         if not ("*" in name or "?" in name or router.skills.rows(name)):

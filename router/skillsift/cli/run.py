@@ -83,7 +83,7 @@ def runner_for(library: Library, grants: tuple[str, ...] = ()) -> Runner:
 def user() -> Caller:
     try:
         name = getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         name = None
     return Caller(name, ask=ask if has_terminal() else None)
 

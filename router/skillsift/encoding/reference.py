@@ -61,13 +61,13 @@ class ReferenceBackend:
         return answer
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _end(child: subprocess.Popen[bytes]) -> None:
     child.kill()
     with suppress(OSError):
         child.communicate()
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "skillsift.encoding.worker"],  # -P: nothing from the working folder
         stdin=subprocess.PIPE,

@@ -27,7 +27,7 @@ class OnnxBackend:
 
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self._folder = folder
-        self._threads = threads or min(usable_cores(), 8)
+        self._threads = threads or min(os.process_cpu_count() or 1, 8)
         self._pool = ThreadPoolExecutor(self._threads, "skillsift-encoder")
         self._session = cache(partial(_open_session, folder))
         self._loading = threading.Lock()
@@ -71,7 +71,3 @@ def _open_session(folder: Path, threads: int) -> Any:
         ["CPUExecutionProvider"],
         disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its parts
     )
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

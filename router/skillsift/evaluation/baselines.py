@@ -38,7 +38,7 @@ def decision_record(decision: Decision) -> dict[str, Any]:
     return record
 
 
-def baseline_text(report: "Report") -> str:
+def baseline_text(report: Report) -> str:
     """One decision a line, so that version control shows which ones changed."""
     head = json.dumps({"format": FORMAT, "k": report.k, "skipped": report.skipped, "metrics": report.metrics})
     lines = ",\n".join(json.dumps(decision_record(each), ensure_ascii=False) for each in report.decisions)

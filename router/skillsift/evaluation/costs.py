@@ -21,7 +21,7 @@ class Latency(NamedTuple):
     method: str
 
     @classmethod
-    def of(cls, seconds: Sequence[float], method: str) -> "Latency":
+    def of(cls, seconds: Sequence[float], method: str) -> Latency:
         median, p95 = np.percentile(seconds, [50, 95]).tolist()
         return cls(1000 * median, 1000 * p95, len(seconds), method)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from skillsift.evaluation.report import Report
 
 
-def report_record(report: "Report") -> dict[str, Any]:
+def report_record(report: Report) -> dict[str, Any]:
     """It has every field of a baseline, and so can serve as one."""
     failures = [
         decision_record(each)
@@ -48,12 +48,12 @@ def report_record(report: "Report") -> dict[str, Any]:
     }
 
 
-def _groups(reports: Mapping[str, "Report"]) -> dict[str, Any]:
+def _groups(reports: Mapping[str, Report]) -> dict[str, Any]:
     return {key: {"cases": len(report.headline)} | report.metrics for key, report in reports.items()}
 
 
-def diff_record(diff: "Diff") -> dict[str, Any]:
-    def changes(pairs: Sequence["Change"]) -> list[dict[str, Any]]:
+def diff_record(diff: Diff) -> dict[str, Any]:
+    def changes(pairs: Sequence[Change]) -> list[dict[str, Any]]:
         return [{"before": decision_record(old), "after": decision_record(new)} for old, new in pairs]
 
     return {
@@ -87,7 +87,7 @@ def decision_row(decision: Decision) -> dict[str, Any]:
     }
 
 
-def junit(report: "Report", breaches: Sequence[str]) -> str:
+def junit(report: Report, breaches: Sequence[str]) -> str:
     root = Element("testsuites", name="skillsift")
     for name, decisions in {"cases": report.headline, "must-pass": report.learned}.items():
         tests = [

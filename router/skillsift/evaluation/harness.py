@@ -2,8 +2,10 @@
 
 import inspect
 import os
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
+from itertools import batched
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -92,8 +94,7 @@ def _pinned(router: Router) -> Router:
 def _routed(
     router: Router, cases: list[Case], k: int, access: Access | None, labels: Labels
 ) -> Iterator[Decision]:
-    for start in range(0, len(cases), _BATCH):
-        batch = cases[start : start + _BATCH]
+    for batch in batched(cases, _BATCH, strict=False):
         alone = iter(
             router.route_many([case.request for case in batch if not case.history], k, access=access)
         )
@@ -123,7 +124,7 @@ def _asker(picker: object) -> Callable[[Case], object]:
     if not callable(picker):
         raise InputError(f"{type(picker).__name__} cannot be evaluated", "Pass a Router, or a function.")
     try:
-        takes_history = "history" in inspect.signature(picker).parameters
+        takes_history = "history" in inspect.signature(picker, annotation_format=Format.STRING).parameters
     except ValueError:  # some built-in functions have no signature
         takes_history = False
     if takes_history:

@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from skillsift.evaluation.report import Report
 
 
-def page(
-    report: "Report", diff: "Diff | None", breaches: Sequence[str], others: Mapping[str, "Report"]
-) -> str:
+def page(report: Report, diff: Diff | None, breaches: Sequence[str], others: Mapping[str, Report]) -> str:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -22,11 +22,11 @@ _LABEL = 28  # columns
 
 
 class Plots:
-    def __init__(self, report: "Report") -> None:
+    def __init__(self, report: Report) -> None:
         self._report = report
         self._scored = [each for each in report.headline if each.scores]
 
-    def measures(self, others: Mapping[str, "Report"] | None = None, name: str = "skillsift") -> Plot:
+    def measures(self, others: Mapping[str, Report] | None = None, name: str = "skillsift") -> Plot:
         """Each share with its interval, beside those of any other reports."""
         reports = {name: self._report, **(others or {})}
         shares = [key for key, each in MEASURES.items() if each.is_share and self._report.counts[key]]
@@ -81,7 +81,7 @@ class Plots:
         thresholds = [step / _STEPS for step in range(_STEPS + 1)]
         axes = Axes("the confidence below which the router abstains", "percent")
         for place, curve in enumerate(curves):
-            axes.line(map(axes.at, thresholds, curve), colour_of(place))
+            axes.line(map(axes.at, thresholds, curve, strict=True), colour_of(place))
         if names:
             now = mode(each.threshold or 0.0 for each in self._scored)
             axes.line([axes.at(now, 0), axes.at(now, 100)], INK, 1, dashed=True)

@@ -84,16 +84,16 @@ class Report:
         return [(expected, first, count) for (expected, first), count in pairs.most_common()]
 
     @cached_property
-    def by_kind(self) -> dict[str, "Report"]:
+    def by_kind(self) -> dict[str, Report]:
         return self._grouped(lambda decision: [decision.case.kind])
 
     @cached_property
-    def by_skill(self) -> dict[str, "Report"]:
+    def by_skill(self) -> dict[str, Report]:
         """A case counts for each skill that it expects, or failing that for each that it rejects."""
         return self._grouped(_subjects)
 
     @cached_property
-    def by_category(self) -> dict[str, "Report"]:
+    def by_category(self) -> dict[str, Report]:
         if self._library is None:
             return {}
         library = self._library.skills
@@ -143,7 +143,7 @@ class Report:
                 )
         return matches
 
-    def diff(self, before: "Report | str | Path") -> Diff:
+    def diff(self, before: Report | str | Path) -> Diff:
         """What changed since an earlier report, or since a saved baseline."""
         earlier = before if isinstance(before, Report) else Report.load(before)
         return Diff(earlier.decisions, self.decisions)
@@ -160,7 +160,7 @@ class Report:
     def as_dict(self) -> dict[str, Any]:
         return exports.report_record(self)
 
-    def frame(self) -> "DataFrame":
+    def frame(self) -> DataFrame:
         """One row for each case."""
         return data_frame([exports.decision_row(decision) for decision in self.decisions])
 
@@ -177,7 +177,7 @@ class Report:
         *,
         diff: Diff | None = None,
         breaches: Sequence[str] = (),
-        others: Mapping[str, "Report"] | None = None,
+        others: Mapping[str, Report] | None = None,
     ) -> None:
         """Write one self-contained page."""
         from skillsift.evaluation.page import page
@@ -194,7 +194,7 @@ class Report:
     def _repr_html_(self) -> str:
         return summaries.report_html(self)
 
-    def _grouped(self, keys: Callable[[Decision], Iterable[str]]) -> dict[str, "Report"]:
+    def _grouped(self, keys: Callable[[Decision], Iterable[str]]) -> dict[str, Report]:
         groups = defaultdict(list)
         for decision in self.headline:
             for key in dict.fromkeys(keys(decision)):

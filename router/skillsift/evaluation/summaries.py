@@ -19,7 +19,7 @@ _NAMES = 2  # of a selection, in a table
 _OF_A_GROUP = ("passed", "hit1", "recall5", "kept", "quiet", "clear", "vague")
 
 
-def overview(report: "Report") -> str:
+def overview(report: Report) -> str:
     passed = sum(decision.passed for decision in report.headline)
     text = f"{passed:,} of {len(report.headline):,} cases pass."
     if learned := report.learned:
@@ -32,7 +32,7 @@ def overview(report: "Report") -> str:
     return text
 
 
-def measures(report: "Report") -> Table:
+def measures(report: Report) -> Table:
     rows = [
         (name, report.metrics[name], f"{span[0]:.1f} to {span[1]:.1f}", report.counts[name], measure.meaning)
         for name, measure in MEASURES.items()
@@ -43,18 +43,18 @@ def measures(report: "Report") -> Table:
     )
 
 
-def groups(by: str, reports: Mapping[str, "Report"]) -> Table:
+def groups(by: str, reports: Mapping[str, Report]) -> Table:
     """The groups with the most failures come first."""
     worst = sorted(reports.items(), key=lambda group: (-len(group[1].failures), -len(group[1].misses)))
     return _side_by_side(f"By {by}", by, dict(worst), _OF_A_GROUP)
 
 
-def compare(reports: Mapping[str, "Report"]) -> Table:
+def compare(reports: Mapping[str, Report]) -> Table:
     """Several reports' measures, one row each."""
     return _side_by_side("Compared", "router", reports, MEASURES)
 
 
-def _side_by_side(title: str, label: str, reports: Mapping[str, "Report"], names: Iterable[str]) -> Table:
+def _side_by_side(title: str, label: str, reports: Mapping[str, Report], names: Iterable[str]) -> Table:
     shown = [name for name in names if any(report.counts[name] for report in reports.values())]
     rows = [
         (key, len(report.headline), *(report.metrics[name] for name in shown))
@@ -63,27 +63,27 @@ def _side_by_side(title: str, label: str, reports: Mapping[str, "Report"], names
     return Table(title, (label, "cases", *shown), rows)
 
 
-def confusions(report: "Report") -> Table:
+def confusions(report: Report) -> Table:
     return Table("Confused pairs", ("expected", "ranked first instead", "cases"), report.confusions)
 
 
-def failures(report: "Report") -> Table:
+def failures(report: Report) -> Table:
     rows = [(one_line(each.case.request, _REQUEST), verdict(each)) for each in report.failures]
     return Table("Failures", ("request", "what went wrong"), rows)
 
 
-def misses(report: "Report") -> Table:
+def misses(report: Report) -> Table:
     rows = [(one_line(each.case.request, _REQUEST), wanted(each), got(each)) for each in report.misses]
     return Table("Selected, but not first", ("request", "wanted", "got"), rows)
 
 
-def uncovered(report: "Report", count: int | None) -> str:
+def uncovered(report: Report, count: int | None) -> str:
     names = report.uncovered
     more = f" and {len(names) - count:,} more" if count and len(names) > count else ""
     return one_line(f"No case expects these skills: {', '.join(names[:count])}{more}.") if names else ""
 
 
-def costs(report: "Report") -> list[str]:
+def costs(report: Report) -> list[str]:
     lines = []
     if latency := report.latency:
         lines.append(
@@ -132,7 +132,7 @@ def evidence(matches: Sequence[Match]) -> Table:
     return Table("Evidence", ("skill", "score", "why", "shared words", "nearest passage"), rows)
 
 
-def explained(report: "Report", decision: Decision) -> str:
+def explained(report: Report, decision: Decision) -> str:
     """One failure in full."""
     case = decision.case
     lines = [one_line(f"{case.id} {case.request}", 200), verdict(decision)]
@@ -143,7 +143,7 @@ def explained(report: "Report", decision: Decision) -> str:
     return "\n    ".join(map(one_line, lines))
 
 
-def report_text(report: "Report", count: int | None = SHOWN) -> str:
+def report_text(report: Report, count: int | None = SHOWN) -> str:
     """`count` limits each list; None shows all."""
     tables = [
         groups("kind", report.by_kind),
@@ -162,12 +162,12 @@ def report_text(report: "Report", count: int | None = SHOWN) -> str:
     return "\n\n".join(filter(None, parts))
 
 
-def report_html(report: "Report") -> str:
+def report_html(report: Report) -> str:
     tables = [table.first(SHOWN) for table in (failures(report), misses(report), confusions(report))]
     return _html([overview(report), measures(report), *tables, uncovered(report, SHOWN)])
 
 
-def diff_verdict(diff: "Diff") -> str:
+def diff_verdict(diff: Diff) -> str:
     won, lost, common = len(diff.won), len(diff.lost), len(diff.common)
     if not common:
         text = "The reports have no case in common."
@@ -182,7 +182,7 @@ def diff_verdict(diff: "Diff") -> str:
     return f"{text} Left out: {left_out}." if left_out else text
 
 
-def diff_tables(diff: "Diff", count: int | None) -> list[Table]:
+def diff_tables(diff: Diff, count: int | None) -> list[Table]:
     rows = [
         (name, shift.before, shift.after, f"{shift.delta:+.2f}", shift.up, shift.down, _chance(shift.p))
         for name, shift in diff.metrics.items()
@@ -195,15 +195,15 @@ def diff_tables(diff: "Diff", count: int | None) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def diff_text(diff: "Diff", count: int | None = SHOWN) -> str:
+def diff_text(diff: Diff, count: int | None = SHOWN) -> str:
     return "\n\n".join([*map(str, diff_tables(diff, count)), diff_verdict(diff)])
 
 
-def diff_html(diff: "Diff") -> str:
+def diff_html(diff: Diff) -> str:
     return _html([diff_verdict(diff), *diff_tables(diff, SHOWN)])
 
 
-def _changes(title: str, changes: Sequence["Change"]) -> Table:
+def _changes(title: str, changes: Sequence[Change]) -> Table:
     rows = [
         (one_line(after.case.request, _REQUEST), wanted(after), got(before), got(after))
         for before, after in changes

@@ -19,7 +19,7 @@ def one_line(text: str, width: int | None = None) -> str:
     return line if width is None or cell_len(line) <= width else f"{set_cell_size(line, width - 1).rstrip()}…"
 
 
-def data_frame(rows: Sequence[object], columns: Sequence[str] | None = None) -> "DataFrame":
+def data_frame(rows: Sequence[object], columns: Sequence[str] | None = None) -> DataFrame:
     try:
         from pandas import DataFrame
     except ImportError:
@@ -33,7 +33,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
-    def first(self, count: int | None) -> "Table":
+    def first(self, count: int | None) -> Table:
         if count is None or len(self.rows) <= count:
             return self
         return Table(
@@ -43,7 +43,7 @@ class Table:
     def cells(self) -> list[list[str]]:
         return [[_cell(value) for value in row] for row in self.rows]
 
-    def frame(self) -> "DataFrame":
+    def frame(self) -> DataFrame:
         return data_frame(self.rows, self.header)
 
     def __repr__(self) -> str:
@@ -51,7 +51,7 @@ class Table:
 
         lines = [list(self.header), *self.cells()]
         widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-        padded = ("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
+        padded = ("  ".join(map(set_cell_size, line, widths, strict=True)).rstrip() for line in lines)
         return "\n  ".join([self.title, *padded])
 
     def _repr_html_(self) -> str:

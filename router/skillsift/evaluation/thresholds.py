@@ -31,7 +31,7 @@ def parse_limits(texts: Iterable[str]) -> dict[str, float]:
     return limits
 
 
-def breaches(report: "Report", at_least: Limits, at_most: Limits, diff: "Diff | None") -> list[str]:
+def breaches(report: Report, at_least: Limits, at_most: Limits, diff: Diff | None) -> list[str]:
     values = dict(report.metrics)
     if diff:
         values["lost"] = len(diff.lost) if diff.common else None

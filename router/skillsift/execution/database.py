@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
 
 import psycopg
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
@@ -20,8 +19,6 @@ from skillsift.execution.waiting import in_thread
 
 APPLICATION = "skillsift"
 
-_P = ParamSpec("_P")
-_T = TypeVar("_T")
 
 # Left alone, DBOS reports its every move, and a job that the user cancels as a crash.
 _log = logging.getLogger("dbos")
@@ -34,13 +31,13 @@ _log.addFilter(
 )
 
 
-def guarded(work: Callable[_P, _T]) -> Callable[_P, _T]:
+def guarded[**P, T](work: Callable[P, T]) -> Callable[P, T]:
     """For whatever touches the database. Its failures are explained, and it runs on a thread of its own:
     Ctrl-C inside a query would leave SQLite locked, and DBOS refuses to block a notebook's event loop.
     """
 
     @wraps(work)
-    def call(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return in_thread(lambda: work(*args, **kwargs)).result()
         except (SQLAlchemyError, psycopg.Error, dbos_errors.DBOSException) as error:

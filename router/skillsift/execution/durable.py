@@ -34,9 +34,9 @@ class Host:
 
     runner: Runner
     draining: bool = False  # start no further step
-    busy: set["asyncio.Task[Any]"] = field(default_factory=set)
+    busy: set[asyncio.Task[Any]] = field(default_factory=set)
 
-    def release(self, task: "asyncio.Task[Any]") -> None:
+    def release(self, task: asyncio.Task[Any]) -> None:
         self.busy.discard(task)
         if not task.cancelled():
             task.exception()  # a cancelled job never awaits its steps, and asyncio would report that

@@ -33,7 +33,7 @@ class Site:
 
     folder: Path
     cache: Path
-    loop: "AbstractEventLoop | None"  # the caller's, on which an async function belongs
+    loop: AbstractEventLoop | None  # the caller's, on which an async function belongs
 
 
 def invoke(skill: Skill, arguments: dict[str, Any], site: Site, limits: Limits) -> Any:
@@ -138,7 +138,7 @@ def _adapters(function: Callable[..., Any]) -> dict[str, TypeAdapter[Any]]:
 
 
 @cache
-def _spare_loop() -> "AbstractEventLoop":
+def _spare_loop() -> AbstractEventLoop:
     import asyncio
 
     loop = asyncio.new_event_loop()

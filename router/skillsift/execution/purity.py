@@ -45,6 +45,6 @@ def _files(folder: Path) -> list[Path]:
 def _stamp(path: Path) -> object:
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns

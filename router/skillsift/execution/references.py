@@ -37,7 +37,7 @@ class Reference(NamedTuple):
         for at, key in enumerate(self.path):
             try:
                 value = value[int(key)] if isinstance(value, list) else value[key]
-            except (LookupError, TypeError, ValueError):
+            except LookupError, TypeError, ValueError:
                 if self.lenient or at < depth:
                     return None
                 hint = did_you_mean(key, value) if isinstance(value, dict) else ""

@@ -45,7 +45,7 @@ class _Run:
     arguments: Any
     caller: Caller
     cancel: Event
-    loop: "AbstractEventLoop | None" = None
+    loop: AbstractEventLoop | None = None
     skill: Skill | None = None
     retries: int = 0
 
@@ -64,7 +64,7 @@ class Runner:
     `grants` adds to those in the user's settings: a skill's name or id, or "*", to what it may have.
     """
 
-    def __init__(self, router: "Router", *, grants: Mapping[str, Iterable[str]] | None = None) -> None:
+    def __init__(self, router: Router, *, grants: Mapping[str, Iterable[str]] | None = None) -> None:
         self.router = router
         self.policy = router.settings.section("run", Policy)
         self.approvals = Approvals(self.policy.data)

@@ -47,7 +47,7 @@ class Shelf:
     def get(self, key: str) -> str | None:
         try:
             return (self._folder / key).read_bytes().decode()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
 
     def put(self, key: str, text: str) -> None:

@@ -6,12 +6,11 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from threading import Event, Thread
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from skillsift.execution.result import CallError
 
 _GLANCE = 0.02  # seconds between looks at the clock and the cancellation
-_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,9 @@ class Limits:
             raise CallError("output_limit", cause, "Ask for less at once, or for a file.")
 
 
-def in_thread(work: Callable[[], _T]) -> Future[_T]:
+def in_thread[T](work: Callable[[], T]) -> Future[T]:
     """Unlike a pool's, this thread never waits for a turn, and a hung one does not hold up the exit."""
-    future: Future[_T] = Future()
+    future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
     def settle() -> None:

@@ -1,6 +1,7 @@
 """Building the vector index. Only new passages are embedded, and an interrupted build resumes."""
 
 from collections.abc import Sequence
+from itertools import batched
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,11 +99,11 @@ def _embed_missing(
     absent = find(hashes, np.concatenate([pool["hashes"] for pool in pools])) < 0
     missing = list(dict.fromkeys(texts[place] for place in absent.nonzero()[0].tolist()))
     with working(progress, "Embedding passages", len(missing)) as advance:
-        for start in range(0, len(missing), CHECKPOINT):
-            batch, vectors = missing[start : start + CHECKPOINT], []
-            for step in range(0, len(batch), _STEP):
-                vectors.append(encoder.documents(batch[step : step + _STEP]))
-                advance(len(vectors[-1]))
+        for batch in batched(missing, CHECKPOINT, strict=False):
+            vectors = []
+            for step in batched(batch, _STEP, strict=False):
+                vectors.append(encoder.documents(step))
+                advance(len(step))
             pools.append(_coded(batch, np.concatenate(vectors)))
             if len(batch) == CHECKPOINT:
                 store.save(f"{prefix}{passage_hash(batch[0]):016x}", pools[-1])

@@ -65,7 +65,7 @@ class Query(NamedTuple):
     skills: Rows  # how many hold the term
     rarity: Floats  # inverse document frequency, from 0 to 1
 
-    def only(self, places: Rows) -> "Query":
+    def only(self, places: Rows) -> Query:
         return Query(self.hashes[places], self.starts[places], self.skills[places], self.rarity[places])
 
 

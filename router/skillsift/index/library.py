@@ -100,7 +100,7 @@ class Library(Sequence[Skill]):
             raise UnknownSkillError(f"No skill is named {name[:200]!r}", remedy)
         return rows[0]
 
-    def edited(self, edits: Iterable[tuple[int, Edit]]) -> "Library":
+    def edited(self, edits: Iterable[tuple[int, Edit]]) -> Library:
         changed = copy(self)
         changed.records, changed._parsed = list(self.records), dict(self._parsed)
         for row, edit in edits:
@@ -109,7 +109,7 @@ class Library(Sequence[Skill]):
             changed.records[row] = Record.of(edit.apply(record.skill()), record.source)
         return changed
 
-    def taught(self, lessons: Mapping[int, tuple[str, ...]]) -> "Library":
+    def taught(self, lessons: Mapping[int, tuple[str, ...]]) -> Library:
         """With labelled requests for some rows. They are searched, but are no part of any `Skill`."""
         changed = copy(self)
         changed.lessons = lessons

@@ -33,10 +33,10 @@ class Record(NamedTuple):
     tokens: int  # of its name, description and location, in a prompt
     unfinished: bool  # lacks its front matter or the end of it, as a half-written file does
     digest: int  # of its content, wherever it lies
-    content: "Skill | memoryview"
+    content: Skill | memoryview
 
     @classmethod
-    def of(cls, skill: Skill, source: str) -> "Record":
+    def of(cls, skill: Skill, source: str) -> Record:
         content = json.dumps(skill.model_dump(mode="json", exclude=_PLACE, exclude_defaults=True))
         tokens = estimate_tokens(f"{skill.name}{skill.description}{skill.path or ''}")
         english = is_english(skill.description or skill.name)

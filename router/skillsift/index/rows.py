@@ -15,7 +15,7 @@ def find(wanted: NDArray[Any], among: NDArray[Any]) -> Rows:
         return np.full(len(wanted), -1)
     order = np.argsort(among, kind="stable")
     places = order[np.minimum(among.searchsorted(wanted, sorter=order), len(among) - 1)]
-    return np.where(among[places] == wanted, places, -1)
+    return np.asarray(np.where(among[places] == wanted, places, -1))
 
 
 def spans(starts: Rows, lengths: Rows) -> Rows:

@@ -23,7 +23,7 @@ class Snapshot:
         settings: Settings,
         store: Store,
         progress: bool,
-        before: "Snapshot | None" = None,
+        before: Snapshot | None = None,
     ) -> None:
         self.library, self.settings, self.store, self._progress = library, settings, store, progress
         self.glossary = open_glossary(settings.cache)

@@ -42,7 +42,7 @@ class Store:
         self.failure: StorageError | None = None
 
     @classmethod
-    def of(cls, identity: object, within: Path) -> "Store":
+    def of(cls, identity: object, within: Path) -> Store:
         return cls(within / f"library-{xxh3_64_hexdigest(json.dumps(identity).encode())}")
 
     def load(self, part: str) -> Arrays | None:
@@ -51,7 +51,7 @@ class Store:
         path = self.folder / f"{part}.bin"
         try:
             arrays = _read(path)
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
         with suppress(OSError):  # marks it as in use
             os.utime(path)

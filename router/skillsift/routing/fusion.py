@@ -40,7 +40,7 @@ def fuse(signals: Signals, calibration: Calibration) -> Verdict:
     threshold = weights.threshold if calibration.threshold is None else calibration.threshold
     pooled, sure = pool(shares, needs, weights.pooler), confidence(needs)
     is_decisive = (
-        min(_chance(needs[0]), pooled.max()) > _DECISIVE
+        min(float(_chance(needs[0])), float(pooled.max())) > _DECISIVE
         and sure >= threshold
         and (len(shares) == 1 or (shares[1:].max(axis=1) * _chance(needs[1:])).mean() > 0.5)
     )

@@ -42,7 +42,7 @@ class Request(NamedTuple):
         return [_POLITE.sub("", clause).strip() or clause for clause in self.clauses]
 
     @classmethod
-    def of(cls, text: str) -> "Request":
+    def of(cls, text: str) -> Request:
         prose, pasted = _part_pasted(normalise(text))
         clauses = _clauses(simplified(prose or pasted))
         middle = slice(MAX_CLAUSES // 2, -MAX_CLAUSES // 2)

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from copy import copy
+from itertools import batched
 from pathlib import Path
 from typing import Any, Self
 
@@ -102,8 +103,8 @@ class Router:
             for request in ([requests] if isinstance(requests, str) else requests)
         ]
         selector, selections = self._selector, []
-        for start in range(0, len(asks), _BATCH):
-            selections += selector.select(asks[start : start + _BATCH], k, abstain)
+        for batch in batched(asks, _BATCH, strict=False):
+            selections += selector.select(batch, k, abstain)
         for selection in selections if abstain else ():
             self._record(selection, ())
         return selections

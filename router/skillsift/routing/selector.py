@@ -34,7 +34,7 @@ class Ask(NamedTuple):
     pool: int
 
     @classmethod
-    def of(cls, text: str, history: Sequence[str], access: Access, k: int = 1) -> "Ask":
+    def of(cls, text: str, history: Sequence[str], access: Access, k: int = 1) -> Ask:
         return cls(text, tuple(history[-_TURNS:]), access, max(k, POOL))
 
 

@@ -20,21 +20,21 @@ class Tailoring:
     problems: tuple[Problem, ...] = ()
 
     @classmethod
-    def read(cls, settings: Settings) -> "Tailoring":
+    def read(cls, settings: Settings) -> Tailoring:
         edits = read_overlay(settings.overlay) if settings.overlay.is_file() else {}
         cases, problems = _feedback(settings.feedback) if settings.feedback.exists() else ([], [])
         return cls(
             tuple(edits.items()), tuple(cases), Calibration.read(settings.calibration), tuple(problems)
         )
 
-    def read_again(self, settings: Settings) -> "Tailoring":
+    def read_again(self, settings: Settings) -> Tailoring:
         """As `read`, but a file that is now broken leaves things as they were."""
         try:
             return self.read(settings)
         except InputError as error:
             return replace(self, problems=(error.problem,))
 
-    def then(self, later: "Tailoring") -> "Tailoring":
+    def then(self, later: Tailoring) -> Tailoring:
         calibration = later.calibration or self.calibration
         return Tailoring(self.edits + later.edits, self.cases + later.cases, calibration, self.problems)
 

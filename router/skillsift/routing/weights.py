@@ -39,7 +39,7 @@ class Weights(NamedTuple):
     floor: float  # the least share that is worth a place in a prompt
 
     @classmethod
-    def of(cls, stored: dict[str, Any]) -> "Weights":
+    def of(cls, stored: dict[str, Any]) -> Weights:
         ranker, gate, pooler = (Net(stored[name]) for name in ("ranker", "gate", "pooler"))
         return cls(ranker, gate, pooler, stored["threshold"], stored["floor"])
 

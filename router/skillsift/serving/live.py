@@ -27,7 +27,7 @@ _log = logging.getLogger("skillsift")
 class LiveRouter:
     """Starts loading at once. Close it, or use it in a `with`, before the process ends."""
 
-    def __init__(self, load: Callable[[], "Router"]) -> None:
+    def __init__(self, load: Callable[[], Router]) -> None:
         self.reloads = 0
         self.trouble: str | None = None  # why the last refresh failed; the skills from before it still serve
         self._load = load
@@ -36,14 +36,14 @@ class LiveRouter:
         self._loading, self._translating = _Background(), _Background()
         self.ready_for()
 
-    def ready_for(self, request: str = "") -> "Future[Router]":
+    def ready_for(self, request: str = "") -> Future[Router]:
         """The router, once it can answer this request without a wait. Starts whatever that still needs."""
         loaded = self._loading.attempt(self._start)
         if not request or not loaded.done() or loaded.exception() or loaded.result().is_ready(request):
             return loaded
         return self._translating.attempt(lambda: _with_every_language(loaded.result(), request), again=True)
 
-    def now(self, request: str = "") -> "Router | None":
+    def now(self, request: str = "") -> Router | None:
         """As `ready_for`, but None instead of a wait. Raises what made the load fail."""
         ready = self.ready_for(request)
         return ready.result() if ready.done() else None
@@ -59,7 +59,7 @@ class LiveRouter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _start(self) -> "Router":
+    def _start(self) -> Router:
         router = self._load()
         router.warm()
         follower = threading.Thread(target=self._follow, args=(router,), name=_THREAD, daemon=True)
@@ -67,7 +67,7 @@ class LiveRouter:
         self._follower = follower
         return router
 
-    def _follow(self, router: "Router") -> None:
+    def _follow(self, router: Router) -> None:
         """Scan on every event. Some mounts send none, so also scan as often as costs next to nothing."""
         due = 0.0
         for changed in _ticks(router, self._closed):
@@ -76,7 +76,7 @@ class LiveRouter:
                 idle = not self._refresh(router)
                 due = monotonic() + max((thread_time() - began) / _IDLE_SHARE, _IDLE_PAUSE) * idle
 
-    def _refresh(self, router: "Router") -> bool:
+    def _refresh(self, router: Router) -> bool:
         try:
             changed = router.refresh()
         except Exception as error:  # whatever it is, the old skills serve and the next scan tries again
@@ -105,7 +105,7 @@ class _Background:
         self._future: Future[Router] | None = None
         self._ended = 0.0
 
-    def attempt(self, work: Callable[[], "Router"], *, again: bool = False) -> "Future[Router]":
+    def attempt(self, work: Callable[[], Router], *, again: bool = False) -> Future[Router]:
         with self._lock:
             last = self._future
             if last and not (
@@ -117,7 +117,7 @@ class _Background:
             threading.Thread(target=self._run, args=(work, future), name=_THREAD, daemon=True).start()
             return future
 
-    def _run(self, work: Callable[[], "Router"], future: "Future[Router]") -> None:
+    def _run(self, work: Callable[[], Router], future: Future[Router]) -> None:
         try:
             future.set_result(work())
         except Exception as error:
@@ -125,13 +125,13 @@ class _Background:
             future.set_exception(error)
 
 
-def _with_every_language(router: "Router", request: str) -> "Router":
+def _with_every_language(router: Router, request: str) -> Router:
     while not router.is_ready(request):  # a reload meanwhile starts without the unfinished vectors
         router.embed([request])  # `warm` builds nothing where no skill is eligible
     return router
 
 
-def _ticks(router: "Router", closed: threading.Event) -> Iterator[bool]:
+def _ticks(router: Router, closed: threading.Event) -> Iterator[bool]:
     """At least twice a second, whether a file may have changed."""
     from skillsift.routing.tailoring import stamps
 
@@ -158,7 +158,7 @@ def _identity(root: Path) -> object:
         return None
 
 
-def _events(folders: list[Path], log: Path | None, closed: threading.Event) -> Generator[bool, None, None]:
+def _events(folders: list[Path], log: Path | None, closed: threading.Event) -> Generator[bool]:
     """It ends at a new link to a folder, since a watch follows only the links that it began with."""
     import watchfiles
 

@@ -38,7 +38,7 @@ class Refusal(SkillsiftError):
         self.kind, self.retry_after = kind, retry_after
 
     @classmethod
-    def of(cls, error: SkillsiftError) -> "Refusal":
+    def of(cls, error: SkillsiftError) -> Refusal:
         """A fault of the server's own goes to its log: it may name a hidden skill, a path or an endpoint."""
         if isinstance(error, Refusal):
             return error

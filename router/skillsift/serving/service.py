@@ -2,13 +2,13 @@
 
 import asyncio
 import glob
+import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from skillsift.encoding.runtime import usable_cores
 from skillsift.errors import InputError
 from skillsift.index.library import Library
 from skillsift.routing.access import Access, Eligibility
@@ -20,20 +20,18 @@ from skillsift.serving.roles import Client, Policy
 if TYPE_CHECKING:
     from skillsift.execution import Caller, Runner
 
-_Answer = TypeVar("_Answer")
-
 
 class Service:
     def __init__(self, live: LiveRouter, policy: Policy) -> None:
         self.live, self.policy = live, policy
-        self._workers = ThreadPoolExecutor(min(max(usable_cores(), 2), 8), "skillsift-worker")
+        self._workers = ThreadPoolExecutor(min(max(os.process_cpu_count() or 1, 2), 8), "skillsift-worker")
         self._runs = 0
 
-    async def answer(self, work: Callable[[Router], _Answer], requests: Sequence[str] = ()) -> _Answer:
+    async def answer[T](self, work: Callable[[Router], T], requests: Sequence[str] = ()) -> T:
         """Do `work` in a worker, once the router is ready for these requests. Waiting occupies no worker."""
         deadline = monotonic() + self.policy.patience
 
-        def attempt() -> _Answer | Future[Router]:
+        def attempt() -> T | Future[Router]:
             if monotonic() > deadline:
                 raise Refusal("unavailable", "The server is busy", "Try again soon.", retry_after=5)
             for request in requests or [""]:
@@ -97,13 +95,13 @@ class Service:
             raise Refusal("not_found", error.problem.cause, error.problem.remedy) from None
 
     @cached_property
-    def _runner(self) -> "Runner":
+    def _runner(self) -> Runner:
         from skillsift.execution import Runner
 
         return Runner(self.live.ready_for().result())
 
 
-def _caller(client: Client, task: str | None = None) -> "Caller":
+def _caller(client: Client, task: str | None = None) -> Caller:
     client.require("run")
     from skillsift.execution import Caller
 

@@ -54,7 +54,7 @@ class Finding:
     details: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, rule: str, skills: Iterable[str], message: str, file: object, **details: Any) -> "Finding":
+    def of(cls, rule: str, skills: Iterable[str], message: str, file: object, **details: Any) -> Finding:
         severity, remedy = RULES[rule]
         return cls(rule, severity, tuple(skills), message, remedy, str(file or ""), details)
 

@@ -10,7 +10,7 @@ from skillsift.evaluation.charts import COLOURS, FAINT, INK, Canvas, Plot, Point
 from skillsift.evaluation.tables import Table, one_line
 from skillsift.routing.router import Router
 
-_SIZE, _MARGIN = np.array([560, 440]), np.array([30, 50])  # pixels
+_SIZE, _MARGIN = (560, 440), (30, 50)  # pixels
 _LABEL = 24  # characters
 _LINE = 13  # pixels
 _MOST_LABELS = 300
@@ -23,7 +23,7 @@ def library_map(router: Router, requests: Sequence[str] = ()) -> Plot:
     requests = [requests] if isinstance(requests, str) else list(requests)
     asked, centroids = router.embed(requests)
     places = _laid_out(unit(np.concatenate([asked, centroids]) - centroids.mean(axis=0)))
-    points = [(x, y) for x, y in (_MARGIN + places * _SIZE).tolist()]
+    points = [(x, y) for x, y in (places * _SIZE + _MARGIN).tolist()]
     records = router.skills.records
     common = Counter(record.category for record in records if record.category).most_common(len(COLOURS))
     colours = {category: colour for (category, _), colour in zip(common, COLOURS, strict=False)}

@@ -16,7 +16,7 @@ def proven(name: str, saved_as: TextFile, text: str, is_right: Callable[[Path], 
             draft = Path(folder, name)
             draft.write_bytes(content)
             return content if is_right(draft) else None
-    except (UnicodeEncodeError, InputError):
+    except UnicodeEncodeError, InputError:
         return None
     except OSError as error:
         raise unwritable(Path(gettempdir(), name), error) from error

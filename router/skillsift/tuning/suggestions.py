@@ -77,7 +77,7 @@ class Suggestions:
     @property
     def lost(self) -> list[Change]:
         """The given cases that are worse for the changes. A calibration trades some for others."""
-        return list(filter(is_lost, map(Change, *self.seen)))
+        return list(filter(is_lost, map(Change, *self.seen, strict=True)))
 
     def _verdict(self) -> str:
         won, lost, hit1 = len(self.gain.won), len(self.gain.lost), self.gain.metrics.get("hit1")

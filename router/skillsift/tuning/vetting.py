@@ -49,7 +49,7 @@ def is_lost(change: Change) -> bool:
 
 
 def _changes(trial: Router, decisions: Sequence[Decision]) -> list[Change]:
-    return list(map(Change, decisions, decide_again(trial, decisions)))
+    return list(map(Change, decisions, decide_again(trial, decisions), strict=True))
 
 
 class _Draft:

@@ -40,7 +40,7 @@ def recognise(page, language):
         done = subprocess.run(
             command, input=picture.getvalue(), capture_output=True, check=True, env=one_thread
         )
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         fail("OCR_FAILED", f"Page {page.page_number} is a scan. Install tesseract and its {language} data.")
     words = []
     for box in csv.DictReader(io.StringIO(done.stdout.decode()), delimiter="\t", quoting=csv.QUOTE_NONE):

@@ -39,7 +39,7 @@ def save(image, target):
     try:
         kind = Image.registered_extensions()[target.suffix.lower()]
         image.save(content, kind, quality=90, icc_profile=image.info.get("icc_profile"))
-    except (KeyError, OSError, ValueError):
+    except KeyError, OSError, ValueError:
         fail("UNSUPPORTED", f"This image cannot be saved as {target.name}. Give an output that ends in .png.")
     try:
         with target.open("xb") as stream:

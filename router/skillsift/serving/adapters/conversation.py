@@ -31,7 +31,7 @@ class Conversation(NamedTuple):
     first_open: int  # a model may ask back before it acts, so a request is open until a call follows it
 
     @classmethod
-    def of(cls, events: Iterable[str | Call]) -> "Conversation":
+    def of(cls, events: Iterable[str | Call]) -> Conversation:
         requests: list[str] = []
         calls: list[Call] = []
         first_open = acted_on = 0

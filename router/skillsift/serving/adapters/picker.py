@@ -34,7 +34,7 @@ class Tool(NamedTuple):
     definition: Callable[[], Mapping[str, Any]]  # some frameworks take a millisecond to write one
 
     @classmethod
-    def of(cls, definition: Mapping[str, Any]) -> "Tool | None":
+    def of(cls, definition: Mapping[str, Any]) -> Tool | None:
         """None for a provider's own tool, such as web search, which is never routed."""
         if field(definition, "type") not in (None, "function", "custom"):
             return None

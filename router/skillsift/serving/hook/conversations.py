@@ -88,7 +88,7 @@ def _prompts_in(transcript: str) -> Iterator[str]:
 def _prompt(line: bytes) -> str:
     try:
         entry = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return ""
     if field(payload := field(entry, "payload"), "type") == "user_message":  # Codex
         return text_of(field(payload, "message"))

@@ -25,7 +25,7 @@ class Project(NamedTuple):
     folders: list[Path]  # from its top down to where the agent works
 
     @classmethod
-    def of(cls, folder: Path, flags_folder: Path, flags: Sequence[str]) -> "Project":
+    def of(cls, folder: Path, flags_folder: Path, flags: Sequence[str]) -> Project:
         folders, given = enclosing(folder), options(flags, flags_folder)
         here = folders[-1]
         settings = Settings.load(here, **given)

@@ -21,7 +21,7 @@ class _Opened:
         self.live = LiveRouter(lambda: Router.load(settings=settings, progress=False))
         self._deadlines: dict[str, float] = {}
 
-    def wait_once(self, stage: str, ready: "Future[Router]") -> None:
+    def wait_once(self, stage: str, ready: Future[Router]) -> None:
         """What takes longer is being downloaded or built, and no later prompt waits for it."""
         deadline = self._deadlines.setdefault(stage, monotonic() + _PATIENCE)
         wait([ready], max(deadline - monotonic(), 0))
