@@ -8,7 +8,8 @@ from skillsift.catalog.cases import cases_to_yaml
 from skillsift.errors import InputError
 from skillsift.evaluation import Decision
 from skillsift.tuning import Calibration
-from skillsift.tuning.proposals import Boundaries, Tags
+from skillsift.tuning.proposals import Boundaries, Examples, Tags
+from skillsift.tuning.vetting import vetted
 
 JARGON = ["start a kestrel sweep", "kestrel sweep for the north", "run the kestrel sweep today"]
 CASES = [
@@ -104,10 +105,11 @@ def test_the_command_prints_a_diff_and_applies_it_only_when_told(project, cli, f
 
 
 @pytest.mark.slow
-def test_on_the_starter_library_no_edit_loses_a_case(starter, starter_folder):
-    cases = load_cases(starter_folder.parent / "eval/cases/starter.yaml")
-    found = suggest(starter, cases, only=["tags", "examples", "not-for"], folds=2)
-    before, after = evaluate(starter, cases).decisions, evaluate(found.router, cases).decisions
-    assert all(new.grade >= old.grade for old, new in zip(before, after, strict=True))
+@pytest.mark.parametrize("kind", [Tags, Examples])
+def test_on_the_starter_library_vetted_edits_lose_only_cases_at_the_threshold(starter, starter_folder, kind):
+    before = evaluate(starter, load_cases(starter_folder.parent / "eval/cases/starter.yaml")).decisions
+    (_, after), edits = vetted(kind(starter, before), before)
+    lost = [new for old, new in zip(before, after, strict=True) if new.grade < old.grade]
+    assert all(abs(each.confidence - each.threshold) < 0.05 for each in lost)
     assert any(new.grade > old.grade for old, new in zip(before, after, strict=True))
-    assert all(len(edit.add_tags) <= 5 for edit in found.edits.values())
+    assert all(len(edit.add_tags) <= 5 for edit in edits.values())

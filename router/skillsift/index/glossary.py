@@ -56,6 +56,10 @@ class Glossary:
                     found[term] = weight
         return found
 
+    def terms(self, text: str) -> set[str]:
+        """The text's own terms and its glosses: all that keywords can match it by."""
+        return {*terms(text), *self.glosses(text)}
+
     def _weigh(self, word: str) -> Glosses:
         """A term counts less as one of many senses, or as a part of one."""
         if not any(map(terms_of, word)):  # made of stop words

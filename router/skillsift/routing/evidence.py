@@ -34,7 +34,7 @@ def gather(
     # Only the skill's own text is quoted, so that one caller's feedback is never shown to another.
     document = snapshot.library.document(row, lessons=False)
     fields = document.fields()
-    heading = {*terms(fields.glossed), *snapshot.glossary.glosses(fields.glossed)}
+    heading = snapshot.glossary.terms(fields.glossed)
     spelled = _spellings(f"{request.prose} {request.pasted}", snapshot)
     shared = spelled.keys() & {*heading, *count_terms(fields.detail)}
     objections = {text: (spelled.keys() - heading).intersection(terms(text)) for text in document.boundaries}

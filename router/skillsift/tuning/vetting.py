@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from skillsift.catalog.case import Case
 from skillsift.catalog.overlay import Edit
-from skillsift.encoding.terms import terms
 from skillsift.evaluation.decision import Decision
 from skillsift.evaluation.diff import Change
 from skillsift.evaluation.harness import evaluate
+from skillsift.index.glossary import open_glossary
 from skillsift.routing.router import Router
 from skillsift.tuning.edits import Edits
 from skillsift.tuning.proposals import Proposer
@@ -98,7 +98,8 @@ class _Draft:
         There may be none. Every edit shifts the library's statistics a little, so to keep a case that lay
         at the threshold could mean giving up them all.
         """
-        said, expected = set(terms(lost.case.request)), lost.case.expect
+        terms = open_glossary(self.proposer.router.settings.cache).terms
+        said, expected = terms(lost.case.request), lost.case.expect
         sharing = {
             skill: {item for item in _items(edit) if not said.isdisjoint(terms(item))}
             for skill, edit in edits.items()
