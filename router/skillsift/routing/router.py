@@ -217,7 +217,8 @@ class Router:
 
     def __repr__(self) -> str:
         model = self._selector.snapshot.model(english=True) or "keywords only"
-        return f"<Router of {len(self.skills):,} skills, {model}>"
+        count = len(self.skills)
+        return f"<Router of {count:,} skill{'s' * (count != 1)}, {model}>"
 
     def _build(self, before: Snapshot | None) -> None:
         found = self._sources.found
