@@ -66,6 +66,10 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     return f"Did you mean {' or '.join(repr(spelled[name]) for name in near)}?" if near else ""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def describe(error: ValidationError) -> str:
     """Pydantic's findings on one line, each behind the field that it concerns."""
     findings = (

@@ -15,7 +15,7 @@ from skillsift.catalog.case import Case
 from skillsift.catalog.overlay import Edit
 from skillsift.catalog.skill import Skill
 from skillsift.encoding.encoder import Floats
-from skillsift.errors import InputError, LimitError, ModelError, Problem
+from skillsift.errors import InputError, LimitError, ModelError, Problem, counted
 from skillsift.index.library import Library
 from skillsift.index.snapshot import Snapshot
 from skillsift.index.sources import Found, Source, Sources
@@ -217,8 +217,7 @@ class Router:
 
     def __repr__(self) -> str:
         model = self._selector.snapshot.model(english=True) or "keywords only"
-        count = len(self.skills)
-        return f"<Router of {count:,} skill{'s' * (count != 1)}, {model}>"
+        return f"<Router of {counted(len(self.skills), 'skill')}, {model}>"
 
     def _build(self, before: Snapshot | None) -> None:
         found = self._sources.found

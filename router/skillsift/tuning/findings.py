@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, get_args
 
+from skillsift.errors import counted
 from skillsift.routing.rendering import html_table
 
 Severity = Literal["error", "warning", "note"]
@@ -98,7 +99,7 @@ class Findings(Sequence[Finding]):
     @property
     def summary(self) -> str:
         counts = [("skill", len(self.scores)), *self.counts.items()]
-        skills, *found = (f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts)
+        skills, *found = (counted(count, noun) for noun, count in counts)
         return f"{skills}: {', '.join(found)}"
 
     def worst(self, count: int) -> list[Finding]:

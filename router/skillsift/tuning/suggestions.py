@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skillsift.catalog.overlay import Edit
+from skillsift.errors import counted
 from skillsift.evaluation.decision import Decision
 from skillsift.evaluation.diff import Change, Diff
 from skillsift.routing.calibration import Calibration
@@ -100,8 +101,7 @@ class Suggestions:
         }
 
     def __repr__(self) -> str:
-        count = len(self.edits)
-        return f"<Suggestions for {count:,} skill{'s' * (count != 1)}. {self.summary}>"
+        return f"<Suggestions for {counted(len(self.edits), 'skill')}. {self.summary}>"
 
     def _repr_html_(self) -> str:
         rows = [

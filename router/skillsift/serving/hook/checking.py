@@ -9,7 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Literal, NamedTuple
 
-from skillsift.errors import InputError, SkillsiftError
+from skillsift.errors import InputError, SkillsiftError, counted
 from skillsift.routing.router import Router
 from skillsift.serving.hook import client
 from skillsift.serving.hook.hosts import HOSTS, Host, read_settings
@@ -76,7 +76,7 @@ def _answering(flags: list[str]) -> Iterator[Finding]:
     yield from (Finding("note", str(problem)) for problem in router.problems)
     if not (count := len(router.skills)):
         raise InputError(f"There are no skills in {roots}", "Add some, or name their folder with --skills.")
-    yield Finding("ok", f"The index is ready, with {count:,} skill{'s' * (count != 1)} from {roots}.")
+    yield Finding("ok", f"The index is ready, with {counted(count, 'skill')} from {roots}.")
     if client.HAS_RESIDENT:
         yield from _resident(flags)
     else:
